@@ -23,7 +23,7 @@ spec:
   group: argoproj.io
   kinds: [AnalysisRun, Experiment]
   description: phase is Successful
-  failed: status.phase in ['Failed', 'Error']
+  failed: status.phase in ['Failed', 'Error', 'Inconclusive']
   current: status.phase == 'Successful'
 ---
 apiVersion: flux-deps.io/v1alpha1

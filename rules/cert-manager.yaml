@@ -6,13 +6,14 @@ spec:
   group: cert-manager.io
   kind: Certificate
   description: Ready=True, also during a renewal
+  # A failed issuance takes its reason from the request, and a denial's reason is up to the approver.
   failed: |-
     !status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
-    status.conditions.exists(c, c.type == 'Issuing' && c.status == 'False' && c.?reason.orValue('') == 'Failed')
+    status.conditions.exists(c, c.type == 'Issuing' && c.status == 'False' && c.?reason.orValue('') != 'Issued')
   current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
   message: |-
     'issuing failed: ' + status.conditions.filter(c, c.type == 'Issuing' && c.status == 'False'
-      && c.reason == 'Failed')[0].message
+      && c.reason != 'Issued')[0].message
 ---
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule
@@ -22,7 +23,8 @@ spec:
   kinds: [ClusterIssuer, Issuer]
   description: Ready=True
   failed: |-
-    status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' && c.?reason.orValue('').startsWith('Err'))
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' &&
+      c.?reason.orValue('').matches('Err|Invalid|Failed'))
   current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
 ---
 apiVersion: flux-deps.io/v1alpha1
@@ -33,7 +35,8 @@ spec:
   kind: CertificateRequest
   description: Ready=True
   failed: |-
-    status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' && c.?reason.orValue('') in ['Failed', 'Denied'])
+    status.conditions.exists(c, c.type in ['Denied', 'InvalidRequest'] && c.status == 'True' ||
+      c.type == 'Ready' && c.status == 'False' && c.?reason.orValue('') in ['Failed', 'Denied'])
   current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
 ---
 apiVersion: flux-deps.io/v1alpha1

@@ -8,7 +8,7 @@ spec:
   description: Ready=True, and not hibernated
   failed: |-
     !status.?conditions.orValue([]).exists(c, c.type == 'Ready' && c.status == 'True') &&
-    status.?phase.orValue('').matches('unrecoverable|[Ii]nvalid|^Unable to|cannot proceed')
+    status.?phase.orValue('').matches('unrecoverable|[Ii]nvalid|^Unable to|cannot (proceed|execute)')
   current: |-
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
     !status.conditions.exists(c, c.type == 'cnpg.io/hibernation' && c.status == 'True') &&

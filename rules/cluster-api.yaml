@@ -21,11 +21,13 @@ metadata: {name: cluster-api-machines}
 spec:
   group: cluster.x-k8s.io
   kind: MachineDeployment
-  description: Running, with every wanted machine ready
+  description: Running, with every wanted machine ready and up to date
+  # The phase only compares counts, so it is Running between the steps of a rollout too.
   failed: status.phase == 'Failed'
   current: |-
     status.phase == 'Running' &&
     status.?readyReplicas.orValue(0) >= spec.?replicas.orValue(0) &&
+    status.?upToDateReplicas.orValue(status.?updatedReplicas.orValue(0)) >= spec.?replicas.orValue(0) &&
     !status.?conditions.orValue([]).exists(c, c.type == 'Available' && c.status != 'True')
 ---
 apiVersion: flux-deps.io/v1alpha1
@@ -35,4 +37,7 @@ spec:
   group: cluster.x-k8s.io
   kind: MachineHealthCheck
   description: every expected machine is healthy
-  current: status.?currentHealthy.orValue(0) >= status.?expectedMachines.orValue(0) && has(status.conditions)
+  # Paused is written before any machine is counted, and RemediationAllowed with the counts.
+  current: |-
+    status.conditions.exists(c, c.type == 'RemediationAllowed') &&
+    status.?currentHealthy.orValue(0) >= status.?expectedMachines.orValue(0)

@@ -6,7 +6,7 @@ spec:
   group: external-secrets.io
   kind: ExternalSecret
   description: Ready=True with reason SecretSynced, and syncedResourceVersion starts with the generation
-  # With CreatedOnce, the operator never syncs a later generation.
+  # With CreatedOnce, or a refreshInterval of zero without OnChange, the operator never syncs a later generation.
   failed: |-
     status.conditions.exists(c, c.type == 'Ready' && c.status == 'False' && c.?reason.orValue('').endsWith('Error'))
   current: |-
@@ -14,17 +14,31 @@ spec:
       c.?reason.orValue('') in ['SecretSynced', 'ResourceSynced']) &&
     (!has(status.syncedResourceVersion) || !has(metadata.generation) ||
       status.syncedResourceVersion.startsWith(string(metadata.generation) + '-') ||
-      spec.?refreshPolicy.orValue('') == 'CreatedOnce')
+      spec.?refreshPolicy.orValue('') == 'CreatedOnce' ||
+      spec.?refreshPolicy.orValue('') != 'OnChange' && !spec.?refreshInterval.orValue('1h').matches('[1-9]'))
 ---
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule
 metadata: {name: external-secrets-store}
 spec:
   group: external-secrets.io
-  kinds: [SecretStore, ClusterSecretStore, PushSecret]
+  kinds: [SecretStore, ClusterSecretStore]
   description: Ready=True
   failed: status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')
   current: status.conditions.exists(c, c.type == 'Ready' && c.status == 'True')
+---
+apiVersion: flux-deps.io/v1alpha1
+kind: ReadinessRule
+metadata: {name: external-secrets-push}
+spec:
+  group: external-secrets.io
+  kind: PushSecret
+  description: Ready=True, and syncedResourceVersion starts with the generation
+  failed: status.conditions.exists(c, c.type == 'Ready' && c.status == 'False')
+  current: |-
+    status.conditions.exists(c, c.type == 'Ready' && c.status == 'True') &&
+    (!has(status.syncedResourceVersion) || !has(metadata.generation) ||
+      status.syncedResourceVersion.startsWith(string(metadata.generation) + '-'))
 ---
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule

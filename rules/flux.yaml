@@ -1,4 +1,4 @@
-# Flux. A missing status.observedGeneration cannot pass for current, because the CRDs default it to -1.
+# Flux. A missing status.observedGeneration cannot pass for current, because the CRDs that have it default it to -1.
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule
 metadata: {name: flux-kustomization}

@@ -1,11 +1,11 @@
-# Istio, which writes a status only if its analysis is switched on.
+# Istio, which writes validation messages only if its analysis is switched on. Old versions write ERROR as 3.
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule
 metadata: {name: istio-networking}
 spec:
   group: networking.istio.io
   description: analysis has found no error
-  failed: status.?validationMessages.orValue([]).exists(m, m.?level.orValue('') == 'ERROR')
+  failed: status.?validationMessages.orValue([]).exists(m, string(m.?level.orValue('')) in ['ERROR', '3'])
   current: "true"
   message: |-
     'analysis found ' + status.validationMessages.map(m, m.type.code).join(', ')
@@ -16,7 +16,7 @@ metadata: {name: istio-security}
 spec:
   group: security.istio.io
   description: analysis has found no error
-  failed: status.?validationMessages.orValue([]).exists(m, m.?level.orValue('') == 'ERROR')
+  failed: status.?validationMessages.orValue([]).exists(m, string(m.?level.orValue('')) in ['ERROR', '3'])
   current: "true"
   message: |-
     'analysis found ' + status.validationMessages.map(m, m.type.code).join(', ')
@@ -27,7 +27,7 @@ metadata: {name: istio-telemetry}
 spec:
   group: telemetry.istio.io
   description: analysis has found no error
-  failed: status.?validationMessages.orValue([]).exists(m, m.?level.orValue('') == 'ERROR')
+  failed: status.?validationMessages.orValue([]).exists(m, string(m.?level.orValue('')) in ['ERROR', '3'])
   current: "true"
   message: |-
     'analysis found ' + status.validationMessages.map(m, m.type.code).join(', ')
@@ -38,7 +38,7 @@ metadata: {name: istio-extensions}
 spec:
   group: extensions.istio.io
   description: analysis has found no error
-  failed: status.?validationMessages.orValue([]).exists(m, m.?level.orValue('') == 'ERROR')
+  failed: status.?validationMessages.orValue([]).exists(m, string(m.?level.orValue('')) in ['ERROR', '3'])
   current: "true"
   message: |-
     'analysis found ' + status.validationMessages.map(m, m.type.code).join(', ')

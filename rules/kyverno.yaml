@@ -15,7 +15,15 @@ kind: ReadinessRule
 metadata: {name: kyverno-cel-policy}
 spec:
   group: policies.kyverno.io
-  kinds: [ValidatingPolicy, MutatingPolicy, ImageValidatingPolicy]
+  kinds:
+    - GeneratingPolicy
+    - ImageValidatingPolicy
+    - MutatingPolicy
+    - ValidatingPolicy
+    - NamespacedGeneratingPolicy
+    - NamespacedImageValidatingPolicy
+    - NamespacedMutatingPolicy
+    - NamespacedValidatingPolicy
   description: conditionStatus.ready is true
   current: status.conditionStatus.ready
 ---
@@ -30,9 +38,10 @@ spec:
 ---
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule
-metadata: {name: kyverno-cel-exception}
+metadata: {name: kyverno-cel-settings}
 spec:
   group: policies.kyverno.io
-  kind: PolicyException
+  kinds: [PolicyException, DeletingPolicy, NamespacedDeletingPolicy]
   description: it exists
+  # A deleting policy has no status until its schedule first fires.
   current: "true"

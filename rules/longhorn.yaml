@@ -5,12 +5,16 @@ metadata: {name: longhorn-volume}
 spec:
   group: longhorn.io
   kind: Volume
-  description: detached, or attached and healthy or degraded; not being restored
+  description: detached and schedulable, or attached and healthy or degraded; not being restored or cloned
   # A degraded volume serves reads and writes while it lacks a replica.
-  failed: status.?robustness.orValue('') == 'faulted'
+  failed: status.?robustness.orValue('') == 'faulted' || status.?cloneStatus.?state.orValue('') == 'failed'
   current: |-
     !status.?restoreRequired.orValue(false) &&
-    (status.state == 'detached' || status.state == 'attached' && status.robustness in ['healthy', 'degraded'])
+    (!spec.?dataSource.orValue('').matches('^(vol|snap)://') ||
+      status.?cloneStatus.?state.orValue('') in ['completed', 'copy-completed-awaiting-healthy']) &&
+    (status.state == 'attached' && status.robustness in ['healthy', 'degraded'] ||
+      status.state == 'detached' &&
+      !status.?conditions.orValue([]).exists(c, c.type == 'Scheduled' && c.status == 'False'))
 ---
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule
@@ -23,9 +27,19 @@ spec:
 ---
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule
-metadata: {name: longhorn-settings}
+metadata: {name: longhorn-setting}
 spec:
   group: longhorn.io
-  kinds: [RecurringJob, Setting]
+  kind: Setting
+  description: applied is not false
+  # Old versions give a setting no status.
+  current: status.?applied.orValue(true)
+---
+apiVersion: flux-deps.io/v1alpha1
+kind: ReadinessRule
+metadata: {name: longhorn-recurring-job}
+spec:
+  group: longhorn.io
+  kind: RecurringJob
   description: it exists
   current: "true"

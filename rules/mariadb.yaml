@@ -22,4 +22,4 @@ spec:
       (c.?reason.orValue('') in ['Failed', 'JobFailed'] || c.?message.orValue('') == 'Failed'))
   current: |-
     status.conditions.exists(c, c.type == 'Complete' && c.status == 'True') ||
-    status.conditions.exists(c, c.type == 'Complete' && c.status == 'False' && c.?reason.orValue('') == 'CronJobScheduled')
+    status.conditions.exists(c, c.type == 'Complete' && c.?reason.orValue('') in ['CronJobScheduled', 'CronJobRunning'])

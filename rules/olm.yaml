@@ -26,10 +26,13 @@ spec:
   group: operators.coreos.com
   kind: Subscription
   description: it has installed a version, and any upgrade is done or awaits approval
+  # One unreachable catalog marks every Subscription that can see it, so that counts only before the first install.
   failed: |-
     status.?state.orValue('') == 'UpgradeFailed' ||
     status.?conditions.orValue([]).exists(c, c.status == 'True' &&
-      c.type in ['InstallPlanFailed', 'ResolutionFailed', 'BundleUnpackFailed', 'CatalogSourcesUnhealthy'])
+      c.type in ['InstallPlanFailed', 'ResolutionFailed', 'BundleUnpackFailed', 'CatalogSourcesUnhealthy'] &&
+      (!has(status.installedCSV) ||
+        c.type != 'CatalogSourcesUnhealthy' && c.?reason.orValue('') != 'ErrorPreventedResolution'))
   current: |-
     has(status.installedCSV) &&
     (status.state == 'AtLatestKnown' ||

@@ -5,11 +5,15 @@ metadata: {name: rook-cluster}
 spec:
   group: ceph.rook.io
   kind: CephCluster
-  description: ceph.health is HEALTH_OK or HEALTH_WARN
+  description: it has been created or connected, and ceph.health is HEALTH_OK or HEALTH_WARN
+  # Health can be reported before the first OSD exists. Ready=True outlasts the Progressing phase of later reconciles.
   failed: |-
     status.?ceph.?health.orValue('') == 'HEALTH_ERR' ||
     status.?phase.orValue('') == 'Failure' || status.?state.orValue('') == 'Error'
-  current: status.?ceph.?health.orValue('') in ['HEALTH_OK', 'HEALTH_WARN']
+  current: |-
+    status.?ceph.?health.orValue('') in ['HEALTH_OK', 'HEALTH_WARN'] &&
+    (status.?phase.orValue('') in ['Ready', 'Connected'] ||
+      status.?conditions.orValue([]).exists(c, c.type in ['Ready', 'Connected'] && c.status == 'True'))
 ---
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule
