@@ -1,6 +1,9 @@
 //! The kinds that can be gated, and what differs between them.
 
+use serde_json::{Value, json};
+
 use super::ObjectId;
+use super::marks::ANCHOR;
 
 /// The finalizer with which both of Flux's controllers prune.
 pub const FLUX_FINALIZER: &str = "finalizers.fluxcd.io";
@@ -68,6 +71,16 @@ impl FluxKind {
 
     pub fn crd_name(self) -> String {
         format!("{}.{}", self.plural(), self.group())
+    }
+
+    /// The least that the CRD accepts. Its source does not exist, so it applies nothing.
+    pub fn inert_manifest(self, metadata: Value) -> Value {
+        let source = json!({"kind": "OCIRepository", "name": ANCHOR});
+        let spec = match self {
+            Self::Kustomization => json!({"interval": "24h", "prune": false, "sourceRef": source}),
+            Self::HelmRelease => json!({"interval": "24h", "chartRef": source}),
+        };
+        json!({"apiVersion": self.api_version(), "kind": self.name(), "metadata": metadata, "spec": spec})
     }
 
     pub fn id(self, namespace: &str, name: &str) -> ObjectId {

@@ -5,6 +5,7 @@ pub mod condition;
 pub mod entry;
 pub mod flux_object;
 pub mod id;
+pub mod json;
 pub mod kind;
 pub mod marks;
 pub mod resource;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde_json::{Map, Value};
 use smol_str::SmolStr;
 
 use super::{FluxKind, ObjectId};
@@ -33,6 +34,10 @@ impl Resource {
         Self::known("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions")
     }
 
+    pub fn deployments() -> Arc<Self> {
+        Self::known("apps/v1", "Deployment", "deployments")
+    }
+
     pub fn api_version(&self) -> String {
         if self.group.is_empty() { self.version.to_string() } else { format!("{}/{}", self.group, self.version) }
     }
@@ -44,6 +49,14 @@ impl Resource {
 
     pub fn is_secret(&self) -> bool {
         self.group.is_empty() && self.kind == "Secret"
+    }
+
+    /// Reads one of its objects. The items of a built-in kind's list do not say what they are, so that is added.
+    pub fn parse(&self, json: &str) -> serde_json::Result<Value> {
+        let mut object: Map<String, Value> = serde_json::from_str(json)?;
+        object.insert("apiVersion".into(), self.api_version().into());
+        object.insert("kind".into(), self.kind.as_str().into());
+        Ok(object.into())
     }
 
     pub fn at(self: &Arc<Self>, namespace: &str, name: &str) -> Place {

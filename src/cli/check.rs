@@ -1,9 +1,7 @@
 //! `flux-deps check`: judges objects in files, with no cluster.
 
-mod input;
-
 use std::collections::HashSet;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -11,6 +9,8 @@ use anstyle::AnsiColor;
 use anyhow::{Context, bail};
 use serde_json::Value;
 
+use super::input;
+use super::output::conclude;
 use crate::api::ObjectId;
 use crate::api::id::split_api_version;
 use crate::api::text::one_line;
@@ -70,12 +70,8 @@ pub fn run(args: &Args) -> anyhow::Result<ExitCode> {
         let verdict = assess(&question, &rules).with_context(|| format!("--expr cannot judge {id}"))?;
         verdicts.push((id, verdict));
     }
-    match print(&verdicts) {
-        // `check | head` must not pass for success, so the verdicts still set the exit code.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ if verdicts.iter().all(|(_, verdict)| verdict.state == State::Ready) => Ok(ExitCode::SUCCESS),
-        _ => Ok(ExitCode::FAILURE),
-    }
+    let all_ready = verdicts.iter().all(|(_, verdict)| verdict.state == State::Ready);
+    Ok(conclude(all_ready, |out| write(&verdicts, out))?)
 }
 
 /// A broken rule holds objects of its kind, as it does in a cluster.
@@ -112,8 +108,7 @@ fn id_of(object: &Value) -> ObjectId {
     ObjectId::new(group, text("/kind"), text("/metadata/namespace"), text("/metadata/name"))
 }
 
-fn print(verdicts: &[(ObjectId, Verdict)]) -> std::io::Result<()> {
-    let mut out = anstream::stdout().lock();
+fn write(verdicts: &[(ObjectId, Verdict)], out: &mut dyn Write) -> std::io::Result<()> {
     for (id, Verdict { state, rule, reason }) in verdicts {
         let colour = match state {
             State::Ready => AnsiColor::Green,

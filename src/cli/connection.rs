@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 
-use crate::cluster::Api;
+use crate::cluster::{Api, client};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Cluster")]
@@ -29,6 +29,6 @@ impl Connection {
             (None, Some(_)) => kube::Config::from_kubeconfig(&options).await?,
             (None, None) => kube::Config::infer().await.context("cannot find a cluster")?,
         };
-        Ok(Api::new(config.try_into()?))
+        Ok(client::connector(config)?())
     }
 }

@@ -1,6 +1,5 @@
 //! `flux-deps doctor`
 
-use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use anstyle::AnsiColor;
@@ -8,6 +7,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::connection::Connection;
+use super::output::{Format, conclude};
 use crate::installation::Site;
 use crate::installation::doctor::{Check, Status, examine, is_healthy};
 
@@ -21,17 +21,11 @@ Examples:
 
 Changes nothing. Exits with 1 if a check fails; one that your rights do not allow is reported as unknown.";
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-}
-
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// How to print the checks
-    #[arg(short, long, value_enum, default_value = "text")]
+    #[arg(short, long, value_enum, default_value_t)]
     output: Format,
     /// Expect no schema patch, where only the annotation flux-deps/wait-for is used
     #[arg(long)]
@@ -48,8 +42,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 }
 
 pub fn report(checks: &[Check], format: Format) -> Result<ExitCode> {
-    let mut out = anstream::stdout().lock();
-    let written = match format {
+    Ok(conclude(is_healthy(checks), |out| match format {
         Format::Json => writeln!(out, "{:#}", json!({"healthy": is_healthy(checks), "checks": checks})),
         Format::Text => checks.iter().try_for_each(|Check { name, status, message }| {
             let (word, colour) = match status {
@@ -61,10 +54,5 @@ pub fn report(checks: &[Check], format: Format) -> Result<ExitCode> {
             let style = colour.on_default();
             writeln!(out, "{style}{word:<8}{style:#} {name:<12} {message}")
         }),
-    };
-    match written {
-        // A reader that stops early must not turn a failure into success.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(if is_healthy(checks) { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
-    }
+    })?)
 }

@@ -10,8 +10,7 @@ use super::output::{print, remark_unseen};
 use super::target::{self, Namespaces};
 use crate::explain::{Case, drawing};
 use crate::graph::render::{Format, render};
-use crate::readiness::STACK_BYTES;
-use crate::repository;
+use crate::repository::Drawing;
 use crate::survey::{self, Scope};
 
 const EXAMPLES: &str = "\
@@ -64,7 +63,6 @@ fn of_cluster(args: &Args, scope: Scope) -> Result<String> {
 }
 
 fn of_files(args: &Args) -> Result<String> {
-    let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
-    let drawing = workers.install(|| repository::graph(&args.paths))?;
+    let drawing = super::with_repository(&args.paths, Drawing::new)?;
     Ok(render(&drawing.graph, |id| drawing.state(id), args.output))
 }

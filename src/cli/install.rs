@@ -1,14 +1,13 @@
 //! `flux-deps install`
 
-use std::io::Write;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
 use super::connection::Connection;
-use super::doctor::{self, Format};
-use super::progress::say;
+use super::doctor;
+use super::output::{Format, print, say};
 use crate::api::id::is_label;
 use crate::installation::doctor::{examine, is_healthy};
 use crate::installation::{Site, apply, manifests};
@@ -72,7 +71,7 @@ pub fn run(args: &Args) -> Result<ExitCode> {
         Some(Export::Component) => manifests::component(),
         Some(Export::Patches) => manifests::patches(),
     };
-    std::io::stdout().write_all(text.as_bytes())?;
+    print(&text)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -1,15 +1,13 @@
 //! `flux-deps lint`
 
-use std::io::{BufWriter, ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
+use super::output::conclude;
 use crate::lint::output::{self, Format};
 use crate::lint::{self, Severity};
-use crate::readiness::STACK_BYTES;
-use crate::repository::Repository;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,13 +37,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
-    let report = workers.install(|| Repository::read(&args.paths).map(|repository| lint::check(&repository)))?;
-
-    let mut out = BufWriter::new(anstream::stdout().lock());
-    match output::write(&report, args.output, &mut out).and_then(|()| out.flush()) {
-        // A reader that stops early must not turn errors into success.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(if report.count(Severity::Error) > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS }),
-    }
+    let report = super::with_repository(&args.paths, lint::check)?;
+    Ok(conclude(report.count(Severity::Error) == 0, |mut out| output::write(&report, args.output, &mut out))?)
 }

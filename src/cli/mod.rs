@@ -5,11 +5,11 @@ mod completion;
 pub mod connection;
 mod doctor;
 mod graph;
+mod input;
 mod install;
 mod lint;
 mod output;
 mod plugin;
-mod progress;
 mod release;
 mod run;
 mod schemas;
@@ -21,6 +21,7 @@ mod wait;
 mod why;
 
 use std::io::ErrorKind;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -28,6 +29,7 @@ use clap::{Parser, Subcommand};
 
 use crate::api::text::printable;
 use crate::readiness::STACK_BYTES;
+use crate::repository::Repository;
 
 /// Lets a Flux Kustomization or HelmRelease wait for any Kubernetes object.
 #[derive(Parser)]
@@ -69,12 +71,16 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let command = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(execute).expect("a thread can be started");
-    command.join().unwrap_or(ExitCode::FAILURE)
+    let cli = plugin::parse();
+    #[cfg(target_env = "gnu")]
+    if matches!(cli.command, Command::Run(_)) {
+        crate::controller::memory::share_one_heap();
+    }
+    let command = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(cli));
+    command.expect("a thread can be started").join().unwrap_or(ExitCode::FAILURE)
 }
 
-fn execute() -> ExitCode {
-    let cli = plugin::parse();
+fn execute(cli: Cli) -> ExitCode {
     let outcome: anyhow::Result<ExitCode> = match cli.command {
         Command::Status(args) => status::run(&args),
         Command::Why(args) => why::run(&args),
@@ -104,10 +110,16 @@ fn execute() -> ExitCode {
 fn block_on<T>(task: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
     let mut builder = tokio::runtime::Builder::new_multi_thread();
     let runtime =
-        builder.worker_threads(2).max_blocking_threads(4).thread_stack_size(STACK_BYTES).enable_all().build()?;
+        builder.worker_threads(2).max_blocking_threads(6).thread_stack_size(STACK_BYTES).enable_all().build()?;
     let outcome = runtime.block_on(task);
     runtime.shutdown_background();
     outcome
+}
+
+/// Reads a repository on every core, with stacks that can compile expressions.
+fn with_repository<T: Send>(paths: &[PathBuf], work: impl FnOnce(&Repository) -> T + Send) -> anyhow::Result<T> {
+    let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build()?;
+    workers.install(|| Ok(work(&Repository::read(paths)?)))
 }
 
 /// Reads Go's durations, such as `1h30m`, and refuses any so long that adding it to a time could overflow.

@@ -2,12 +2,13 @@
 
 use std::fs;
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
-use super::progress::say;
+use super::input;
+use super::output::say;
 use crate::installation::schemas;
 
 const EXAMPLES: &str = "\
@@ -30,10 +31,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<ExitCode> {
     ensure!(!std::io::stdin().is_terminal(), "pipe Flux's CRDs in: flux install --export | flux-deps schemas FOLDER");
-    let input = std::io::read_to_string(std::io::stdin())?;
-    let documents = serde_saphyr::from_multiple(&input)
-        .map_err(|error| anyhow!("the input is not YAML: {}", error.without_snippet()))?;
-    for (name, schema) in schemas::from_crds(documents)? {
+    for (name, schema) in schemas::from_crds(&input::objects(Path::new("-"))?)? {
         let file = args.folder.join(name);
         let written = fs::create_dir_all(&args.folder).and_then(|()| fs::write(&file, format!("{schema:#}\n")));
         written.with_context(|| format!("cannot write {}", file.display()))?;

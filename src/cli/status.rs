@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
-use std::time::Instant;
 
 use anyhow::{Result, anyhow};
 
 use super::connection::Connection;
-use super::output::{Format, print, print_json, remark, remark_unseen};
+use super::output::{Format, print, print_json, remark, remark_failure, remark_unseen};
 use super::target::Namespaces;
 use crate::api::text::printable;
 use crate::cluster::Api;
@@ -76,21 +75,13 @@ async fn follow(api: &Api, scope: &Scope, format: Format, mut table: Table, firs
     };
     let (mut last, mut shown) = first;
     show(&shown, &last)?;
-    let follower = Follower::new(api, scope);
-    let (mut began, mut failure) = (Instant::now(), None);
+    let mut follower = Follower::new(api, scope);
     loop {
-        follower.changed(began.elapsed()).await;
-        began = Instant::now();
-        match survey::take(api, scope).await {
-            Ok(snapshot) => {
-                remark_unseen(snapshot.unseen.difference(&last.unseen));
-                let case = Case::new(&snapshot);
-                let current = rows(&case);
-                show(&changes(&shown, &current, &case), &snapshot)?;
-                (last, shown, failure) = (snapshot, current, None);
-            }
-            Err(error) if failure.as_ref() == Some(&error.message) => {}
-            Err(error) => remark(&format!("still trying: {}", failure.insert(error.message))),
-        }
+        let snapshot = follower.next(remark_failure).await;
+        remark_unseen(snapshot.unseen.difference(&last.unseen));
+        let case = Case::new(&snapshot);
+        let current = rows(&case);
+        show(&changes(&shown, &current, &case), &snapshot)?;
+        (last, shown) = (snapshot, current);
     }
 }

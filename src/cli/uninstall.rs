@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 
 use super::connection::Connection;
-use super::progress::say;
+use super::output::say;
 use crate::api::FluxObject;
 use crate::installation::Site;
 use crate::installation::removal::{Survey, remove, stages};

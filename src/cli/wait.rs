@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use tokio::time::{Instant, timeout_at};
 
 use super::connection::Connection;
-use super::output::{Format, print, print_json, remark, remark_unseen};
+use super::output::{Format, print, print_json, remark, remark_failure, remark_unseen};
 use super::target::{Target, not_found};
 use crate::api::Place;
 use crate::cluster::{Api, ApiError};
@@ -73,30 +73,18 @@ pub fn run(args: &Args) -> Result<ExitCode> {
 
 /// Returns the last snapshot, whether or not the goal was reached.
 async fn wait(api: &Api, place: &Place, args: &Args) -> Result<Snapshot> {
-    let (scope, mut began) = (Scope::One(place.clone()), Instant::now());
+    let (scope, began) = (Scope::One(place.clone()), Instant::now());
     let deadline = began + args.timeout;
     let first = timeout_at(deadline.max(began + FIRST_LOOK), survey::take(api, &scope)).await;
     let mut snapshot = first.unwrap_or_else(|_| Err(ApiError::other("the API server did not answer in time")))?;
     remark_unseen(&snapshot.unseen);
-    let follower = Follower::new(api, &scope);
-    let (mut told, mut failure) = (Vec::new(), None);
+    let (mut follower, mut told) = (Follower::new(api, &scope), Vec::new());
     while let Some(causes) = lacking(&snapshot, place, args.goal) {
         causes.iter().filter(|cause| !told.contains(*cause)).for_each(|cause| remark(&format!("waiting: {cause}")));
         told = causes;
-        let next = timeout_at(deadline, async {
-            follower.changed(began.elapsed()).await;
-            began = Instant::now();
-            survey::take(api, &scope).await
-        });
-        match next.await {
-            Ok(Ok(next)) => {
-                remark_unseen(next.unseen.difference(&snapshot.unseen));
-                (snapshot, failure) = (next, None);
-            }
-            Ok(Err(error)) if failure.as_ref() == Some(&error.message) => {}
-            Ok(Err(error)) => remark(&format!("still trying: {}", failure.insert(error.message))),
-            Err(_) => break,
-        }
+        let Ok(next) = timeout_at(deadline, follower.next(remark_failure)).await else { break };
+        remark_unseen(next.unseen.difference(&snapshot.unseen));
+        snapshot = next;
     }
     Ok(snapshot)
 }

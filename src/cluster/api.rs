@@ -88,6 +88,17 @@ pub struct Metadata {
     r#continue: String,
 }
 
+impl Metadata {
+    /// Of an object or a list.
+    pub fn of(json: &str) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct Head {
+            metadata: Metadata,
+        }
+        serde_json::from_str(json).map(|Head { metadata }| metadata)
+    }
+}
+
 /// The API server takes a name in a list or watch as a field selector.
 pub fn name_selector(place: &Place) -> Option<String> {
     let escaped = place.name.replace('\\', "\\\\").replace(',', "\\,").replace('=', "\\=");
@@ -144,13 +155,8 @@ impl Api {
     /// from a missing kind, which is a 404.
     pub async fn read(&self, place: &Place) -> Result<Option<Value>> {
         let mut found = None;
-        self.list(place, None, |json| found = Some(serde_json::from_str::<Value>(json))).await?;
-        // The items of a built-in kind's list do not say what they are.
-        Ok(found.transpose()?.map(|mut object| {
-            object["apiVersion"] = json!(place.resource.api_version());
-            object["kind"] = json!(place.resource.kind);
-            object
-        }))
+        self.list(place, None, |json| found = Some(place.resource.parse(json))).await?;
+        Ok(found.transpose()?)
     }
 
     pub async fn get(&self, place: &Place) -> Result<Option<Value>> {

@@ -2,9 +2,11 @@
 
 pub mod api;
 pub mod checks;
+pub mod client;
 pub mod connections;
 pub mod discovery;
 pub mod lease;
+pub mod rights;
 pub mod watch;
 
 pub use api::{Api, ApiError};

@@ -45,11 +45,6 @@ struct Line<'a> {
     object: &'a RawValue,
 }
 
-#[derive(Deserialize)]
-struct Head {
-    metadata: Metadata,
-}
-
 /// Never returns.
 pub async fn watch(connections: Arc<Connections>, place: Place, mode: Mode, mut sink: impl FnMut(Change) + Send) {
     let api = connections.lane();
@@ -113,8 +108,8 @@ async fn start(
     match mode {
         Mode::Mirror(labels) => {
             let each = |json: &str| {
-                if let Ok(head) = serde_json::from_str::<Head>(json) {
-                    sink(Change::Stored(&head.metadata, json));
+                if let Ok(metadata) = Metadata::of(json) {
+                    sink(Change::Stored(&metadata, json));
                 }
             };
             api.list(place, labels.as_deref(), each).await
@@ -122,8 +117,8 @@ async fn start(
         Mode::Doorbell => {
             let _turn = connections.starting.acquire().await;
             let params = ListParams { field_selector: name_selector(place), limit: Some(1), ..ListParams::default() };
-            let list: Head = api.json(requests(place).list_metadata(&params)?).await?;
-            Ok(list.metadata.resource_version.into())
+            let list = api.text(requests(place).list_metadata(&params)?).await?;
+            Ok(Metadata::of(&list)?.resource_version.into())
         }
     }
 }
@@ -144,7 +139,7 @@ fn deliver(line: &str, sink: &mut impl FnMut(Change)) -> Result<String> {
     if r#type == "ERROR" {
         return Err(kube::Error::Api(serde_json::from_str(object.get())?).into());
     }
-    let Head { metadata } = serde_json::from_str(object.get())?;
+    let metadata = Metadata::of(object.get())?;
     match r#type {
         "ADDED" | "MODIFIED" => sink(Change::Stored(&metadata, object.get())),
         "DELETED" => sink(Change::Deleted(&metadata)),

@@ -10,7 +10,8 @@ use tokio::sync::Semaphore;
 
 use super::Key;
 use super::tasks::{Input, Tasks};
-use crate::api::{Place, Resource};
+use crate::api::Place;
+use crate::cluster::rights::account_may;
 use crate::cluster::{Api, ApiError};
 use crate::telemetry::metrics::Operation;
 
@@ -44,20 +45,15 @@ impl Request {
         let Self { namespace, account, place } = self;
         // The API server takes a Namespace to be in itself, so a Role there can grant it.
         let is_namespace = place.resource.group.is_empty() && place.resource.kind == "Namespace";
-        let review = json!({"spec": {
-            "user": format!("system:serviceaccount:{namespace}:{account}"),
-            "groups": ["system:serviceaccounts", format!("system:serviceaccounts:{namespace}"), "system:authenticated"],
-            "resourceAttributes": {
-                "verb": "get",
-                "group": place.resource.group,
-                "version": place.resource.version,
-                "resource": place.resource.plural,
-                "namespace": if is_namespace { &place.name } else { &place.namespace },
-                "name": place.name,
-            },
-        }});
-        let reviews = Resource::known("authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews");
-        Ok(api.create(&reviews.everywhere(), &review).await?["status"]["allowed"] == true)
+        let attributes = json!({
+            "verb": "get",
+            "group": place.resource.group,
+            "version": place.resource.version,
+            "resource": place.resource.plural,
+            "namespace": if is_namespace { &place.name } else { &place.namespace },
+            "name": place.name,
+        });
+        account_may(api, namespace, account, &attributes).await
     }
 }
 

@@ -10,10 +10,8 @@ use super::tasks::Input;
 use crate::api::{FluxObject, ObjectId};
 use crate::gate::finding::Subject;
 use crate::graph::waits::Waits;
-use crate::graph::{Edge, describe_cycle};
+use crate::graph::{Edge, MAX_CYCLE_STEPS, describe_cycle};
 
-/// A longer cycle is spelt out this far.
-const MAX_STEPS: usize = 16;
 /// The search rests this many times as long as it took, so it never takes much of the processor.
 const REST_FACTOR: u32 = 20;
 /// How long after the start the search waits for every finding, so as not to unsay a deadlock that it cannot see yet.
@@ -58,7 +56,7 @@ fn search(subjects: &[Subject]) -> Cycles {
         let waits = Waits::new(subjects);
         let analysis = waits.graph.analyse();
         of_held.extend(held().filter_map(|id| {
-            let (steps, complete) = analysis.cycle_prefix(&id, MAX_STEPS)?;
+            let (steps, complete) = analysis.cycle_prefix(&id, MAX_CYCLE_STEPS)?;
             let steps = steps.into_iter().map(|(member, edge)| (member.clone(), edge)).collect();
             Some((id, Cycle { steps, complete, text: String::new() }))
         }));
@@ -78,7 +76,7 @@ impl Engine {
         }
         (self.deadlocks.outdated, self.deadlocks.next_search) = (false, None);
         let subjects = self.snapshot();
-        self.tasks.ask(async move { Input::Cycles(search(&subjects)) });
+        self.tasks.compute(move || Input::Cycles(search(&subjects)));
     }
 
     pub fn adopt_cycles(&mut self, Cycles { mut of_held, cost }: Cycles) {

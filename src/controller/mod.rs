@@ -10,7 +10,7 @@ mod engine;
 mod evaluate;
 mod installation;
 #[cfg(target_env = "gnu")]
-mod memory;
+pub mod memory;
 pub mod process;
 mod reader;
 mod sources;

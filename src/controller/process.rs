@@ -8,6 +8,7 @@ use anyhow::Context;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::get;
+use axum_server::accept::NoDelayAcceptor;
 use chrono::{DateTime, Utc};
 use serde_json::json;
 use tokio::signal::unix::{SignalKind, signal};
@@ -17,9 +18,9 @@ use super::tasks::{Inbox, Input};
 use super::{Options, engine};
 use crate::api::Resource;
 use crate::api::text::fingerprint;
-use crate::cluster::Api;
 use crate::cluster::connections::Connections;
 use crate::cluster::lease::{self, Lease};
+use crate::cluster::{Api, client};
 use crate::gate::admission::Installation;
 use crate::telemetry::gauges;
 use crate::telemetry::metrics::{self, METRICS};
@@ -57,10 +58,12 @@ pub async fn run(options: Options, listeners: Listeners, elect: bool) -> anyhow:
     #[cfg(target_env = "gnu")]
     tokio::spawn(super::memory::return_what_is_free());
     let mut terminate = signal(SignalKind::terminate())?;
-    let config = kube::Config::infer().await.context("cannot find a cluster")?;
+    let mut config = kube::Config::infer().await.context("cannot find a cluster")?;
+    // A write that was refused is decided anew, and not sent again later.
+    config.default_retry = false;
     let replica = Arc::new(Replica {
         options: Arc::new(options),
-        connections: Connections::multiplexed(&config)?,
+        connections: Connections::new(client::connector(config)?),
         served: Arc::default(),
         engine: watch::Sender::new(None),
         stopping: watch::Sender::new(false),
@@ -142,7 +145,8 @@ impl Replica {
         let admit = async {
             let installation =
                 Installation { namespace: self.options.namespace.clone(), controller_user: self.own_user().await };
-            let server = axum_server::from_tcp_rustls(listeners.webhook, self.served.server_config())?.handle(handle);
+            let server = axum_server::from_tcp_rustls(listeners.webhook, self.served.server_config())?;
+            let server = server.map(|tls| tls.acceptor(NoDelayAcceptor)).handle(handle);
             // It is ready once it has a certificate, so it takes one only now that it can answer.
             tokio::select! {
                 ended = server.serve(webhook::router(installation).into_make_service()) => ended,
@@ -151,7 +155,7 @@ impl Replica {
         };
         Ok(tokio::select! {
             ended = admit => ended,
-            ended = axum_server::from_tcp(listeners.metrics)?.serve(metrics.into_make_service()) => ended,
+            ended = axum_server::from_tcp(listeners.metrics)?.acceptor(NoDelayAcceptor).serve(metrics.into_make_service()) => ended,
             ended = axum_server::from_tcp(listeners.health)?.serve(health.into_make_service()) => ended,
         }?)
     }
@@ -181,10 +185,9 @@ impl Replica {
         let (reply, snapshot) = oneshot::channel();
         let engine = self.engine.borrow().clone();
         engine.into_iter().zip([reply]).for_each(|(engine, reply)| engine.send(Input::Snapshot(reply)));
-        let mut text = String::new();
-        if let Ok(Some(subjects)) = snapshot.await {
-            gauges::encode(&subjects, Utc::now(), &mut text);
-        }
+        let subjects = snapshot.await.ok().flatten();
+        let gauges = move || subjects.map(|subjects| gauges::encode(&subjects, Utc::now())).unwrap_or_default();
+        let mut text = tokio::task::spawn_blocking(gauges).await.expect("writing metrics does not panic");
         METRICS.watches.set(self.connections.watches() as i64);
         metrics::encode(&mut text);
         ([(http::header::CONTENT_TYPE, prometheus::TEXT_FORMAT)], text)

@@ -75,7 +75,7 @@ async fn collection<T: Send>(
 }
 
 pub async fn flux_settings(connections: Arc<Connections>, options: Arc<Options>, inbox: Inbox) {
-    let place = Resource::known("apps/v1", "Deployment", "deployments").at(&options.namespace, "");
+    let place = Resource::deployments().at(&options.namespace, "");
     let parse = |json: &str| {
         let deployment = serde_json::from_str(json).ok()?;
         FluxKind::ALL.into_iter().find_map(|kind| Some((kind, FluxSettings::of_deployment(kind, &deployment)?)))

@@ -73,6 +73,12 @@ impl Tasks {
         self.set.spawn(async move { inbox.send(task.await) });
     }
 
+    /// For long work, which on a worker would hold up admission and every watch.
+    pub fn compute(&mut self, work: impl FnOnce() -> Input + Send + 'static) {
+        let inbox = self.inbox.clone();
+        self.set.spawn_blocking(move || inbox.send(work()));
+    }
+
     /// A task that died would leave dependents waiting for ever, so its panic becomes the process's.
     pub fn reap(&mut self) {
         while let Some(ended) = self.set.try_join_next() {

@@ -6,10 +6,7 @@ use crate::api::condition::READY;
 use crate::api::{Entry, FluxObject, ObjectId};
 use crate::gate::finding::{Finding, Outcome, Subject};
 use crate::graph::waits::Waits;
-use crate::graph::{Analysis, Edge, describe_cycle};
-
-/// A longer cycle is spelt out this far.
-const MAX_CYCLE_STEPS: usize = 16;
+use crate::graph::{Analysis, Edge, MAX_CYCLE_STEPS, describe_cycle};
 
 pub struct Case<'a> {
     pub snapshot: &'a Snapshot,

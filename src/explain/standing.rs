@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::Snapshot;
 use crate::api::FluxObject;
 use crate::api::condition::READY;
+use crate::api::json::items;
 use crate::api::marks::{Override, intent};
-use crate::gate::admission::object::items;
 use crate::gate::finding::Subject;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

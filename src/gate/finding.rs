@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde_json::Value;
 use smol_str::SmolStr;
 
-use super::admission::object::{Object, items};
+use super::admission::object::Object;
 use crate::api::catalog::Unresolved;
 use crate::api::flux_object::{HELD_MESSAGE, applier};
 use crate::api::id::split_api_version;
+use crate::api::json::{items, text};
 use crate::api::kind::flux_group;
 use crate::api::text::one_line;
 use crate::api::{FluxObject, ObjectId};
@@ -130,10 +131,9 @@ fn without_its_own_waits(evidence: &str) -> &str {
 }
 
 fn is_in_routine_pass(object: &Value) -> bool {
-    let text = |field: &str| object[field].as_str().unwrap_or_default();
     let conditions = items(&object["status"]["conditions"]);
     let has = |type_: &str, status: &str| conditions.iter().any(|c| c["type"] == type_ && c["status"] == status);
-    flux_group(text("kind")) == Some(split_api_version(text("apiVersion")).0)
+    flux_group(text(&object["kind"])) == Some(split_api_version(text(&object["apiVersion"])).0)
         && object["status"]["observedGeneration"] == object["metadata"]["generation"]
         && (has("Ready", "Unknown") || (has("Ready", "True") && has("Reconciling", "True")))
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use smol_str::SmolStr;
 
-use super::admission::object::items;
+use crate::api::json::items;
 use crate::api::{FluxKind, FluxObject};
 
 const ADDITIVE_GATE: &str = "AdditiveCELDependencyCheck";

@@ -3,9 +3,9 @@
 use serde_json::Value;
 use smol_str::SmolStr;
 
-use super::admission::object::items;
 use crate::api::condition::READY;
 use crate::api::flux_object::REQUESTED_AT;
+use crate::api::json::items;
 use crate::api::text::fingerprint;
 use crate::api::{Entry, FluxObject};
 

@@ -2,6 +2,9 @@
 
 use super::Edge;
 
+/// A message spells a longer cycle out this far.
+pub const MAX_CYCLE_STEPS: usize = 16;
+
 /// Such as "A waits for B, which is applied by C, which waits for A". Each step is how to show a member, with the edge
 /// that leaves it; `complete` says that the last one leads back to the first.
 pub fn describe_cycle(steps: impl IntoIterator<Item = (String, Edge)>, complete: bool) -> String {

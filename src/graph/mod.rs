@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 pub use analysis::Analysis;
-pub use describe::describe_cycle;
+pub use describe::{MAX_CYCLE_STEPS, describe_cycle};
 
 use crate::api::ObjectId;
 

@@ -3,8 +3,8 @@
 use include_dir::{Dir, include_dir};
 use serde_json::{Value, json};
 
+use crate::api::json::items;
 use crate::api::{FluxKind, schema_patch};
-use crate::gate::admission::object::items;
 
 static CRDS: Dir = include_dir!("$CARGO_MANIFEST_DIR/crds");
 static CONFIG: Dir = include_dir!("$CARGO_MANIFEST_DIR/config");

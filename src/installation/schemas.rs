@@ -4,15 +4,13 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
 use super::manifests::{self, IMAGE};
-use super::site::text;
+use crate::api::json::text;
 use crate::api::{FluxKind, schema_patch};
-use crate::gate::admission::object::items;
 
 /// The file name and schema of each gated kind, with the schema patch, and of our own kinds.
-pub fn from_crds(documents: Vec<Value>) -> Result<Vec<(String, Value)>> {
-    let objects = documents.iter().flat_map(|document| std::iter::once(document).chain(items(&document["items"])));
+pub fn from_crds(objects: &[Value]) -> Result<Vec<(String, Value)>> {
     let mut crds = Vec::new();
-    for object in objects.filter(|object| object["kind"] == "CustomResourceDefinition") {
+    for object in objects.iter().filter(|object| object["kind"] == "CustomResourceDefinition") {
         let Some(kind) = FluxKind::of(text(&object["spec"]["group"]), text(&object["spec"]["names"]["kind"])) else {
             continue;
         };

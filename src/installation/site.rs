@@ -7,6 +7,7 @@ use super::manifests::NAME;
 use crate::api::catalog::Catalog;
 use crate::api::flux_object::applier;
 use crate::api::id::split_api_version;
+use crate::api::json::text;
 use crate::api::{FluxKind, FluxObject, ObjectId, Place, Resource};
 use crate::cluster::{Api, checks, discovery};
 
@@ -14,10 +15,6 @@ pub struct Site {
     pub api: Api,
     pub namespace: String,
     catalog: Catalog,
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 /// The Flux object that applies this one.
@@ -57,7 +54,7 @@ impl Site {
     }
 
     pub fn deployment(&self) -> Place {
-        Resource::known("apps/v1", "Deployment", "deployments").at(&self.namespace, NAME)
+        Resource::deployments().at(&self.namespace, NAME)
     }
 
     pub async fn crds(&self) -> Result<Vec<(FluxKind, Value)>> {

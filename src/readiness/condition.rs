@@ -5,8 +5,9 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::object::{Object, integer, text};
+use super::object::{Object, integer};
 use super::verdict::{Finding, State};
+use crate::api::json::text;
 
 #[derive(Clone, Copy)]
 pub struct Condition<'a> {

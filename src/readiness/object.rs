@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::condition::Condition;
 use super::verdict::Finding;
 use crate::api::id::split_api_version;
+use crate::api::json::text;
 
 #[derive(Clone, Copy)]
 pub struct Object<'a>(pub &'a Value);
@@ -65,11 +66,6 @@ impl<'a> Object<'a> {
             |ready| ready.to_string(),
         )))
     }
-}
-
-/// The string, or "" for anything else.
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 /// An integer, also one that is written as a string.

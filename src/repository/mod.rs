@@ -54,11 +54,6 @@ pub struct Repository {
     index: Index,
 }
 
-/// The graph of the objects under these paths, where `-` is standard input.
-pub fn graph(paths: &[PathBuf]) -> Result<Drawing> {
-    Ok(Drawing::new(&Repository::read(paths)?))
-}
-
 impl Repository {
     /// Reads these paths, where `-` is standard input, and the rest of their repository as context.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {

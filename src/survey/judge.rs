@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::reader::{Reader, describe_failure};
 use crate::api::catalog::Catalog;
+use crate::api::json::items;
 use crate::api::{Entry, FluxKind, FluxObject, Resource, rule};
 use crate::explain::testimony::Sight;
-use crate::gate::admission::object::items;
 use crate::gate::finding::{Finding, Outcome};
 use crate::gate::probe::{Expressions, Probe};
 use crate::gate::settings::{FluxSettings, Overrides};
@@ -96,7 +96,7 @@ async fn read_additive(
     reader: &mut Reader,
     unseen: &mut BTreeSet<String>,
 ) -> Option<HashMap<FluxKind, bool>> {
-    let all = Resource::known("apps/v1", "Deployment", "deployments").at(namespace, "");
+    let all = Resource::deployments().at(namespace, "");
     reader.request([all.clone()]).await;
     let deployments: Vec<Value> = reader.members(&all).filter_map(|place| reader.object(place)).collect();
     let additive = |kind| {

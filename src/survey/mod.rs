@@ -4,7 +4,7 @@ pub mod follow;
 mod judge;
 mod reader;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use chrono::Utc;
@@ -40,9 +40,8 @@ impl Scope {
 }
 
 struct Survey {
-    api: Api,
     reader: Reader,
-    judge: Option<Judge>,
+    judge: Judge,
     subjects: HashMap<ObjectId, Subject>,
     /// The objects whose dependencies have been asked for.
     opened: HashSet<ObjectId>,
@@ -51,31 +50,43 @@ struct Survey {
 
 /// Fails only if nothing of the scope can be read. All else that cannot be is noted in the snapshot.
 pub async fn take(api: &Api, scope: &Scope) -> Result<Snapshot> {
+    let mut reader = Reader::new(api.clone());
+    let ((), catalog) = tokio::join!(reader.request(scope.places()), discover(api));
+    let unseen = unseen_in(scope, &reader)?;
     let mut survey = Survey {
-        api: api.clone(),
-        reader: Reader::new(api.clone()),
-        judge: None,
+        reader,
+        judge: Judge::new(catalog?),
         subjects: HashMap::new(),
         opened: HashSet::new(),
-        snapshot: Snapshot::default(),
+        snapshot: Snapshot { unseen, ..Snapshot::default() },
     };
-    let mut frontier = survey.select(scope).await?;
+    let mut frontier = survey.select(scope);
     let is_thorough = !matches!(scope, Scope::Blocked(_));
     frontier.retain(|object| is_thorough || blocked_by(object).is_some());
     survey.opened.extend(frontier.iter().map(|object| object.id()));
     let mut judges_released = is_thorough;
     while !frontier.is_empty() {
         let gated = frontier.iter().filter(|object| judges_released || object.is_held());
-        survey.judge(gated.filter(|object| !object.entries().is_empty()).cloned().collect()).await?;
+        survey.judge(gated.filter(|object| !object.entries().is_empty()).cloned().collect()).await;
         frontier = survey.advance(&frontier).await;
         judges_released = false;
     }
     Ok(Snapshot {
         subjects: survey.subjects.into_values().collect(),
-        catalog: survey.judge.map(|judge| judge.catalog).unwrap_or_default(),
+        catalog: survey.judge.catalog,
         now: Utc::now(),
         ..survey.snapshot
     })
+}
+
+/// The parts of the scope that the caller may not read, if there is a rest.
+fn unseen_in(scope: &Scope, reader: &Reader) -> Result<BTreeSet<String>> {
+    let places = scope.places();
+    let failures: Vec<_> = places.iter().filter_map(|place| Some((place, reader.failure(place)?))).collect();
+    match failures.iter().find(|(_, error)| failures.len() == places.len() || !error.is_forbidden()) {
+        Some((place, error)) => Err(ApiError { code: error.code, message: describe_failure(place, error) }),
+        None => Ok(failures.iter().map(|(place, error)| describe_failure(place, error)).collect()),
+    }
 }
 
 fn place_of(id: &ObjectId) -> Option<Place> {
@@ -98,21 +109,13 @@ fn leads(subject: &Subject) -> Vec<ObjectId> {
 }
 
 impl Survey {
-    async fn select(&mut self, scope: &Scope) -> Result<Vec<Arc<FluxObject>>> {
-        let places = scope.places();
-        self.reader.request(places.clone()).await;
-        let failures: Vec<_> = places.iter().filter_map(|place| Some((place, self.reader.failure(place)?))).collect();
-        let fatal = failures.iter().find(|(_, error)| failures.len() == places.len() || !error.is_forbidden());
-        if let Some((place, error)) = fatal {
-            return Err(ApiError { code: error.code, message: describe_failure(place, error) });
-        }
-        self.snapshot.unseen.extend(failures.iter().map(|(place, error)| describe_failure(place, error)));
-        let members: Vec<Place> = places.iter().flat_map(|place| self.reader.members(place)).cloned().collect();
+    fn select(&mut self, scope: &Scope) -> Vec<Arc<FluxObject>> {
+        let members: Vec<Place> = scope.places().iter().flat_map(|place| self.reader.members(place)).cloned().collect();
         let mut objects: Vec<_> = members.iter().filter_map(|place| self.adopt(place)).collect();
         objects.retain(|object| !object.is_anchor());
         objects.sort_unstable_by(|a, b| (&a.namespace, a.kind, &a.name).cmp(&(&b.namespace, b.kind, &b.name)));
         self.snapshot.selected = objects.iter().map(|object| object.id()).collect();
-        Ok(objects)
+        objects
     }
 
     /// Makes a subject of a Flux object that has been read.
@@ -140,19 +143,13 @@ impl Survey {
         }
     }
 
-    async fn judge(&mut self, dependents: Vec<Arc<FluxObject>>) -> Result<()> {
-        let judge = match &mut self.judge {
-            _ if dependents.is_empty() => return Ok(()),
-            Some(judge) => judge,
-            none => none.insert(Judge::new(discover(&self.api).await?)),
-        };
-        let sights = judge.look(&dependents, &mut self.reader, &mut self.snapshot.unseen).await;
+    async fn judge(&mut self, dependents: Vec<Arc<FluxObject>>) {
+        let sights = self.judge.look(&dependents, &mut self.reader, &mut self.snapshot.unseen).await;
         for (object, sights) in dependents.into_iter().zip(sights) {
             let (findings, reported) = testimony::weigh(&object, &sights);
             self.snapshot.reported.extend(reported.into_iter().map(|position| (object.id(), position)));
             self.subjects.insert(object.id(), Subject { object, findings: findings.into() });
         }
-        Ok(())
     }
 
     /// Reads the Flux objects that these wait for, and returns those that are new and may wait in turn.

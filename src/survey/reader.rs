@@ -3,8 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use futures::{StreamExt, stream};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::api::Place;
 use crate::api::text::one_line;
@@ -24,11 +23,6 @@ pub struct Reader {
     /// How many objects have been asked for in each collection. It counts across calls, since a chain is asked for one
     /// link at a time.
     demand: HashMap<Place, usize>,
-}
-
-#[derive(Deserialize)]
-struct Head {
-    metadata: Metadata,
 }
 
 fn namespace_of(place: &Place) -> Place {
@@ -89,7 +83,7 @@ impl Reader {
     async fn list(&self, place: &Place) -> Result<Vec<(Place, Box<str>)>> {
         let mut found = Vec::new();
         let keep = |json: &str| {
-            if let Ok(Head { metadata }) = serde_json::from_str(json) {
+            if let Ok(metadata) = Metadata::of(json) {
                 found.push((place.resource.at(&metadata.namespace, &metadata.name), json.into()));
             }
         };
@@ -112,11 +106,7 @@ impl Reader {
     }
 
     pub fn object(&self, place: &Place) -> Option<Value> {
-        let mut object: Value = serde_json::from_str(self.json(place)?).ok()?;
-        // The items of a built-in kind's list do not say what they are.
-        object["apiVersion"] = json!(place.resource.api_version());
-        object["kind"] = json!(place.resource.kind);
-        Some(object)
+        place.resource.parse(self.json(place)?).ok()
     }
 
     /// What has been read of a collection.

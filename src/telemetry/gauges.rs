@@ -46,9 +46,11 @@ fn dependency<'a>(id: &'a ObjectId, reason: &'a str) -> [(&'static str, &'a str)
     [("dep_kind", &id.kind), ("dep_namespace", &id.namespace), ("dep_name", &id.name), ("reason", reason)]
 }
 
-pub fn encode(subjects: &[Subject], now: DateTime<Utc>, out: &mut String) {
-    states(subjects, now, out);
-    causes(subjects, out);
+pub fn encode(subjects: &[Subject], now: DateTime<Utc>) -> String {
+    let mut out = String::new();
+    states(subjects, now, &mut out);
+    causes(subjects, &mut out);
+    out
 }
 
 fn states(subjects: &[Subject], now: DateTime<Utc>, out: &mut String) {

@@ -3,6 +3,7 @@ use std::io::Write;
 use flux_deps::api::FluxKind;
 use flux_deps::graph::Edge;
 use flux_deps::graph::render::NodeState;
+use flux_deps::repository::{Drawing, Repository};
 
 use crate::repo::*;
 
@@ -74,7 +75,7 @@ fn the_graph_of_a_folder_shows_entries_their_appliers_and_cycles() {
     let repo = Repo::new()
         .with("ks.yaml", pair() + &ks("a/web", "dependsOn: [{kind: Secret, name: db}]") + &ks("a/db", "path: ./db"))
         .with("db/secret.yaml", secret("a/db"));
-    let drawing = flux_deps::repository::graph(&[repo.path().into()]).unwrap();
+    let drawing = Drawing::new(&Repository::read(&[repo.path().into()]).unwrap());
     let edges: Vec<_> = drawing.graph.edges().map(|(from, to, edge)| (&*from.name, &*to.name, edge)).collect();
     let expected = [
         ("db", "db", Edge::AppliedBy),

@@ -7,14 +7,10 @@ use crate::api::FluxKind;
 use crate::api::marks::{ANCHOR, own_labels, timestamp};
 use crate::cluster::{Api, checks};
 
-/// Its source does not exist, so it applies nothing even while someone has resumed it.
 fn manifest(kind: FluxKind) -> Value {
-    let source = json!({"kind": "OCIRepository", "name": ANCHOR});
-    let spec = match kind {
-        FluxKind::Kustomization => json!({"suspend": true, "interval": "24h", "prune": false, "sourceRef": source}),
-        FluxKind::HelmRelease => json!({"suspend": true, "interval": "24h", "chartRef": source}),
-    };
-    json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": {"name": ANCHOR, "labels": own_labels()}, "spec": spec})
+    let mut anchor = kind.inert_manifest(json!({"name": ANCHOR, "labels": own_labels()}));
+    anchor["spec"]["suspend"] = json!(true);
+    anchor
 }
 
 pub async fn mend(api: &Api, kind: FluxKind, namespace: &str) -> anyhow::Result<()> {

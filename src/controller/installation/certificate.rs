@@ -6,11 +6,11 @@ use chrono::Utc;
 use kube::api::Patch;
 use serde_json::json;
 
+use crate::api::json::items;
 use crate::api::marks::FIELD_MANAGER;
 use crate::cluster::api::only_at;
 use crate::cluster::{Api, checks};
 use crate::controller::Options;
-use crate::gate::admission::object::items;
 use crate::webhook::certificate::{Certificate, secret};
 use crate::webhook::tls::Served;
 

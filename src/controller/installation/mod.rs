@@ -36,14 +36,12 @@ impl Health {
     }
 }
 
+/// A kind that is no longer served has no check to fail.
 impl Drop for Health {
     fn drop(&mut self) {
-        let mut failing = FAILING.lock().expect("nothing panics under this lock");
-        if failing.remove(&(self.0, self.1)) && self.1.is_some() {
-            METRICS
-                .installation
-                .with_label_values(&[self.0])
-                .set(failing.iter().all(|(check, _)| *check != self.0).into());
+        let failed = FAILING.lock().expect("nothing panics under this lock").remove(&(self.0, self.1));
+        if failed && self.1.is_some() {
+            self.set(true);
         }
     }
 }

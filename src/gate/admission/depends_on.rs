@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::Write;
-use super::object::{Object, items};
+use super::object::Object;
 use crate::api::Entry;
+use crate::api::json::items;
 use crate::api::marks::{ANCHOR, DEPENDS_ON, PREFIX, UNUSABLE};
 
 /// Kubernetes allows 256 KiB of annotations and answers 422 beyond that, on which a parent with `force: true` would

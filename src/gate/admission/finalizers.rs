@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use super::Write;
-use super::object::{Object, items, set};
+use super::object::{Object, set};
 use super::state::State;
+use crate::api::json::items;
 use crate::api::kind::FLUX_FINALIZER;
 use crate::api::marks::WITNESS_FINALIZER;
 

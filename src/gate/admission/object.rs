@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::api::json::items;
 use crate::api::marks::is_bookkeeping;
 
 pub trait Object {
@@ -39,10 +40,6 @@ impl Object for Value {
     fn has_finalizer(&self, finalizer: &str) -> bool {
         items(&self["metadata"]["finalizers"]).iter().any(|item| item == finalizer)
     }
-}
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 pub fn set(map: &mut Value, key: &str, value: Option<Value>) {

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Write;
-use super::object::{items, set};
+use super::object::set;
+use crate::api::json::items;
 use crate::api::marks::{HELD, timestamp};
 
 fn owns_suspend(entry: &Value) -> bool {

@@ -1,7 +1,8 @@
 //! Each rule by itself, then all of them under seeded random writes.
 
-use super::object::{items, set};
+use super::object::set;
 use super::*;
+use crate::api::json::items;
 use crate::api::kind::FLUX_FINALIZER;
 use crate::api::marks::{DEPENDS_ON, HELD, LAST_APPLIED, MET_ONCE, OVERRIDE, SUSPENDED_BY, WITNESS_FINALIZER};
 

@@ -18,14 +18,8 @@ use crate::webhook::certificate::{Certificate, secret};
 
 /// Gated by the annotation, so that this works without the schema patch.
 fn probe(kind: FluxKind) -> Value {
-    let source = json!({"kind": "OCIRepository", "name": "none"});
-    let spec = match kind {
-        FluxKind::Kustomization => json!({"interval": "1h", "prune": false, "sourceRef": source}),
-        FluxKind::HelmRelease => json!({"interval": "1h", "chartRef": source}),
-    };
     let annotations = json!({WAIT_FOR: "- {apiVersion: v1, kind: ConfigMap, name: none}"});
-    let metadata = json!({"generateName": "flux-deps-doctor-", "annotations": annotations});
-    json!({"apiVersion": kind.api_version(), "kind": kind.name(), "metadata": metadata, "spec": spec})
+    kind.inert_manifest(json!({"generateName": "flux-deps-doctor-", "annotations": annotations}))
 }
 
 pub async fn webhook(site: &Site) -> Result<String> {

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use crate::api::FluxKind;
+use crate::api::json::items;
 use crate::api::schema_patch::ENTRY_PROPERTIES;
 
 pub const NO_FLUX: &str = "Flux is not installed; run 'flux install' or 'flux bootstrap'";
@@ -14,7 +15,7 @@ pub fn judge(crds: &[(FluxKind, Value)]) -> Result<String> {
     let version = crds[0].1["metadata"]["labels"]["app.kubernetes.io/version"].as_str();
     let flux = version.map_or_else(|| "this Flux".into(), |version| format!("Flux {version}"));
     for (kind, crd) in crds {
-        let versions = crate::gate::admission::object::items(&crd["spec"]["versions"]);
+        let versions = items(&crd["spec"]["versions"]);
         let only_stable = versions.iter().all(|version| version["name"] == kind.version() || version["served"] != true);
         ensure!(
             only_stable && crd.pointer(&format!("{ENTRY_PROPERTIES}/readyExpr")).is_some(),

@@ -4,10 +4,10 @@ use anyhow::{Result, ensure};
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use crate::api::Resource;
-use crate::gate::admission::object::items;
+use crate::api::json::{items, text};
+use crate::cluster::rights::{account_may, user_name};
 use crate::installation::manifests::{self, IMAGE, NAME};
-use crate::installation::site::{Site, text};
+use crate::installation::site::Site;
 
 /// The attributes of each request that a role allows.
 fn requests(role: &Value) -> Vec<Value> {
@@ -38,17 +38,10 @@ fn describe(request: &Value) -> String {
 
 pub async fn check(site: &Site) -> Result<String> {
     let namespace = &site.namespace;
-    let user = format!("system:serviceaccount:{namespace}:{NAME}");
-    let groups = ["system:authenticated", "system:serviceaccounts", &format!("system:serviceaccounts:{namespace}")];
-    let reviews =
-        Resource::known("authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews").everywhere();
+    let user = user_name(namespace, NAME);
     let needed: Vec<_> = manifests::objects(namespace, IMAGE).iter().flat_map(requests).collect();
-    let answers = try_join_all(needed.iter().map(async |request| {
-        site.api
-            .create(&reviews, &json!({"spec": {"user": user, "groups": groups, "resourceAttributes": request}}))
-            .await
-    }));
-    let denied = needed.iter().zip(answers.await?).filter(|(_, answer)| answer["status"]["allowed"] != true);
+    let answers = try_join_all(needed.iter().map(|request| account_may(&site.api, namespace, NAME, request))).await?;
+    let denied = needed.iter().zip(answers).filter(|(_, allowed)| !allowed);
     let denied: Vec<_> = denied.map(|(request, _)| describe(request)).collect();
     ensure!(denied.is_empty(), "{user} may not {}; apply the manifests of flux-deps again", denied.join(", "));
     Ok(format!("{user} has the rights that it needs"))

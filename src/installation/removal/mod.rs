@@ -16,11 +16,11 @@ use serde_json::{Value, json};
 pub use self::plan::{Step, stages};
 pub use self::survey::Survey;
 use super::Site;
+use crate::api::json::items;
 use crate::api::schema_patch::{ENTRY_PROPERTIES, FIELDS};
 use crate::api::{FluxKind, Place};
-use crate::cluster::api::absent_if_not_found;
+use crate::cluster::api::{absent_if_not_found, only_at};
 use crate::cluster::{Api, ApiError, checks};
-use crate::gate::admission::object::items;
 
 const FIELD_MANAGER: &str = "flux-deps-uninstall";
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -94,19 +94,19 @@ async fn perform(api: &Api, step: &Step<'_>) -> Result<(), ApiError> {
 }
 
 async fn clean(api: &Api, kind: FluxKind, place: &Place, stored: &Value) -> Result<(), ApiError> {
-    let only_at = |object: &Value, mut patch: Value| {
-        patch["metadata"]["resourceVersion"] = object["metadata"]["resourceVersion"].clone();
+    let guarded = |object: &Value, mut patch: Value| {
+        json_patch::merge(&mut patch, &only_at(&object["metadata"]["resourceVersion"]));
         patch
     };
     let mut object = stored.clone();
     if let Some(patch) = ungate::patch(kind, &object) {
-        object = api.merge(place, FIELD_MANAGER, only_at(&object, patch)).await?;
+        object = api.merge(place, FIELD_MANAGER, guarded(&object, patch)).await?;
     }
     if let Some(patch) = ungate::owners_patch(&object) {
-        object = api.merge(place, FIELD_MANAGER, only_at(&object, patch)).await?;
+        object = api.merge(place, FIELD_MANAGER, guarded(&object, patch)).await?;
     }
     if let Some(conditions) = ungate::conditions(&object) {
-        api.merge_status(place, only_at(&object, json!({"status": {"conditions": conditions}}))).await?;
+        api.merge_status(place, guarded(&object, json!({"status": {"conditions": conditions}}))).await?;
     }
     Ok(())
 }

@@ -6,9 +6,9 @@ use std::fmt;
 use serde_json::Value;
 
 use super::{FIELD_MANAGER, Survey};
+use crate::api::json::items;
 use crate::api::{FluxKind, FluxObject, Place};
 use crate::cluster::checks;
-use crate::gate::admission::object::items;
 
 pub enum Step<'a> {
     /// Let this command's writes pass the webhook by, whether or not it answers.

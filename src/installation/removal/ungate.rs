@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::FIELD_MANAGER;
 use crate::api::condition::DEPENDENCY_NOT_READY;
 use crate::api::flux_object::is_our_message;
+use crate::api::json::items;
 use crate::api::marks::{HELD, PREFIX, WITNESS_FINALIZER};
 use crate::api::{Condition, Entry, FluxKind};
-use crate::gate::admission::object::{Object, items};
+use crate::gate::admission::object::Object;
 use crate::gate::verdict::is_our_stall;
 
 /// The list without the items that are ours, if it has any.

@@ -1,6 +1,7 @@
 //! What counts of replicas say.
 
-use crate::readiness::object::{Object, integer, text};
+use crate::api::json::text;
+use crate::readiness::object::{Object, integer};
 use crate::readiness::verdict::{Finding, State};
 
 /// What is counted, as it is spelled alone and after a prefix.

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::words::{Tone, Words};
-use crate::readiness::object::{Object, text};
+use crate::api::json::text;
+use crate::readiness::object::Object;
 use crate::readiness::verdict::{Finding, State};
 
 const SUMMARIES: [&str; 4] = ["phase", "state", "status", "health"];

@@ -4,8 +4,9 @@ mod pod;
 mod workloads;
 
 use super::general::generic;
-use super::object::{Object, text};
+use super::object::Object;
 use super::verdict::{Finding, State, Verdict};
+use crate::api::json::text;
 
 pub fn judge(object: Object) -> Option<Verdict> {
     let rule: fn(Object) -> Finding = match (object.group(), object.kind()) {

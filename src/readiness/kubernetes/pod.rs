@@ -1,6 +1,7 @@
 //! Pods.
 
-use crate::readiness::object::{Object, text};
+use crate::api::json::text;
+use crate::readiness::object::Object;
 use crate::readiness::verdict::{Finding, State};
 
 pub fn judge(pod: Object) -> Finding {
