@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Installs the programs that the sandbox and the checks need into the given folder.
+# Installs the programs that the sandbox and the checks need into the given folder, with the given Kubernetes.
 set -euo pipefail
 
 packages=(
-  actionlint=1.7.12 etcd=3.4.16 flux=2.8.8 kubernetes-client=1.34.3 kubernetes-helm=4.2.0
-  kubernetes-server=1.34.3 kustomize=5.8.1 prometheus=2.34.0 shellcheck=0.11.0
+  actionlint=1.7.12 etcd=3.4.16 flux=2.8.8 "kubernetes-client=$2" kubernetes-helm=4.2.0
+  "kubernetes-server=$2" kustomize=5.8.1 prometheus=2.34.0 shellcheck=0.11.0
 )
 
 if ! installer=$(command -v micromamba || command -v mamba || command -v conda); then

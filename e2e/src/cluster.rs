@@ -58,7 +58,7 @@ impl Cluster {
         RUNTIME.block_on(async {
             let file = Kubeconfig::read_from(kubeconfig).unwrap();
             let mut config = kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await.unwrap();
-            config.default_retry = false;
+            (config.default_retry, config.proxy_url) = (false, None);
             Self { client: config.try_into().unwrap() }
         })
     }

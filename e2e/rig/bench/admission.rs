@@ -1,5 +1,6 @@
 //! A server-side apply of a gated object, beside the same without extended entries.
 
+use e2e::metrics::Metrics;
 use e2e::objects::needs;
 use e2e::support::sleep_millis;
 use e2e::world::World;
@@ -26,5 +27,20 @@ pub fn run(w: &World) {
             let what = format!("{write} apply with {count} extended entries / {baseline}");
             ratio(&what, median(&samples[0]), median(&samples[1]), "ms", Target::AtMost(1.5));
         }
+        if count == 1 {
+            profile(w);
+        }
     }
+}
+
+/// How much of a call of the webhook, as the API server times it, is spent in flux-deps.
+fn profile(w: &World) {
+    let mean = |metrics: Metrics, name: &str, labels: &[(&str, &str)]| {
+        let [sum, count] = ["sum", "count"].map(|part| metrics.value(&format!("{name}_{part}"), labels).unwrap());
+        1000.0 * sum / count
+    };
+    let inside = mean(w.sandbox.metrics(), "flux_deps_admission_duration_seconds", &[]);
+    let server = Metrics(w.sandbox.kubectl(&["get", "--raw", "/metrics"]).unwrap());
+    let call = mean(server, "apiserver_admission_webhook_admission_duration_seconds", &[("name", "gate.flux-deps.io")]);
+    ratio("time in flux-deps / the API server's call of it, mean", inside, call, "ms", Target::None);
 }

@@ -15,6 +15,8 @@ impl Sandbox {
         let mut command = Command::new(self.dir.join("bin").join(program));
         command.env("KUBECONFIG", self.dir.join("kubeconfig")).env("KUBECACHEDIR", self.dir.join("cache"));
         command.env_remove("KUBERNETES_SERVICE_HOST").env_remove("FLUX_SYSTEM_NAMESPACE").stdin(Stdio::null());
+        // The caller's proxy could not reach this machine's loopback.
+        command.env("NO_PROXY", "*");
         command
     }
 

@@ -48,6 +48,9 @@ fn while_it_is_down_only_gates_wait_and_a_restart_loses_nothing() {
         ["released", "suspended", "lost"].iter().for_each(|name| drop(w.release(name)));
         ["held", "met"].iter().for_each(|name| drop(w.hold(name)));
         w.await_event("held", "Held by flux-deps");
+        w.provide("once-dep");
+        w.apply("once", json!([with(needs("once-dep"), json!({"once": true})), needs("met-dep")]));
+        w.await_that("once", |object| object["metadata"]["annotations"]["flux-deps/met-once"].is_string());
     }
     sandbox.kill("flux-deps");
     for w in &worlds {
@@ -64,12 +67,14 @@ fn while_it_is_down_only_gates_wait_and_a_restart_loses_nothing() {
         );
         w.provide("met-dep");
         w.withdraw("lost-dep");
+        w.withdraw("once-dep");
     }
     let versions = || worlds.each_ref().map(|w| w.get("held")["metadata"]["resourceVersion"].clone());
     let before = versions();
     sandbox.up();
     for w in &worlds {
         w.await_released("met");
+        w.await_released("once");
         w.await_held("lost", "not found");
         w.settle();
         assert!(is_suspended(&w.get("suspended")));

@@ -5,7 +5,7 @@ use std::fs;
 use e2e::cluster::{path, text};
 use e2e::install_page::{block, follow, shell};
 use e2e::objects::*;
-use e2e::sandbox::{Options, Temporary};
+use e2e::sandbox::{Options, Temporary, flux_bin_dir};
 use e2e::support::{copy_folder, project};
 use serde_json::{Value, json};
 
@@ -83,6 +83,26 @@ fn the_schemas_accept_extended_entries_and_refuse_misspelt_fields() {
                 .unwrap_err()
                 .contains("'intervl' not allowed")
         );
+    }
+}
+
+#[test]
+#[cfg_attr(not(kubeconform), ignore = "needs kubeconform in FLUX_BIN_DIR")]
+fn kubeconform_finds_the_schemas() {
+    let tools = Temporary::empty(Options::default());
+    tools.link("kubeconform", &flux_bin_dir().unwrap().join("kubeconform"));
+    follow(&tools, &tools.dir, "flux-deps schemas").unwrap();
+    fs::create_dir(tools.dir.join("apps")).unwrap();
+    // Without the default location, which is on the internet, so that only these schemas can answer.
+    let script = block("kubeconform").replace("-schema-location default", "");
+    for kind in Kind::ALL {
+        let validate = |entry: Value| {
+            fs::write(tools.dir.join("apps/app.yaml"), kind.dependent("ns", "app", json!([entry])).to_string())
+                .unwrap();
+            shell(&tools, &tools.dir, &script).map_err(|error| error.to_string())
+        };
+        validate(needs("a")).unwrap();
+        assert!(validate(json!({"name": "a", "redy": false})).unwrap_err().contains("'redy' not allowed"));
     }
 }
 

@@ -1,6 +1,8 @@
 //! Behaving as `flux` and `kubectl` do.
 
 use std::fs;
+use std::io::Write;
+use std::net::{TcpListener, TcpStream};
 
 use super::*;
 
@@ -22,6 +24,37 @@ fn the_cluster_is_chosen_by_flag_variable_and_context() {
         &run(w.sandbox.command("flux-deps").arg("status").env("FLUX_SYSTEM_NAMESPACE", &w.ns)).unwrap(),
         "ks/web",
     );
+}
+
+/// A proxy that opens a tunnel to the sandbox's API server, whatever is asked for, and reports each request.
+fn tunnel(w: &World) -> (String, mpsc::Receiver<String>) {
+    let (listener, port) = (TcpListener::bind("127.0.0.1:0").unwrap(), w.sandbox.port("kube-apiserver"));
+    let (url, (asked, requests)) = (format!("http://{}", listener.local_addr().unwrap()), mpsc::channel());
+    std::thread::spawn(move || {
+        for mut client in listener.incoming().flatten() {
+            let head: Vec<_> =
+                BufReader::new(&client).lines().map_while(Result::ok).take_while(|l| !l.is_empty()).collect();
+            let _ = asked.send(head.join(" "));
+            let _ = client.write_all(b"HTTP/1.1 200 OK\r\n\r\n");
+            let server = TcpStream::connect(("127.0.0.1", port)).unwrap();
+            for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
+                std::thread::spawn(move || std::io::copy(&mut from, &mut to));
+            }
+        }
+    });
+    (url, requests)
+}
+
+#[test]
+fn a_proxy_is_used_unless_the_cluster_is_exempt() {
+    let w = World::plain();
+    hold(&w, "web", "settings");
+    let (url, requests) = tunnel(&w);
+    let status = |exempt| run(command(&w, "status").env("HTTPS_PROXY", &url).env("NO_PROXY", exempt)).unwrap();
+    assert_says(&status("127.0.0.1"), "ks/web");
+    assert!(requests.try_recv().is_err());
+    assert_says(&status("example.com"), "ks/web");
+    assert_says(&requests.try_recv().unwrap(), "CONNECT 127.0.0.1:");
 }
 
 #[test]

@@ -1,5 +1,8 @@
 //! `wait` and `status --watch`.
 
+use e2e::sandbox::{Options, Temporary};
+use e2e::support::eventually;
+
 use super::*;
 
 for_each_kind! {
@@ -34,6 +37,25 @@ fn wait_does_not_end_before_flux_has_noticed_an_unmet_native_entry() {
     let w = World::plain();
     w.apply("web", json!([{"name": "infra"}]));
     assert_says(&failure(&mut command(&w, "wait ks/web --timeout 0")), "/infra not found");
+}
+
+#[test]
+fn wait_and_watch_outlast_a_restart_of_the_api_server() {
+    let sandbox = Temporary::up(Options::default());
+    let w = World::new(&sandbox, Kind::Kustomization);
+    hold(&w, "web", "settings");
+    let [wait, watch] = ["wait ks/web", "status -w"].map(|words| Running::start(&mut command(&w, words)));
+    for command in [&wait, &watch] {
+        command.await_line(&["/settings not found"]);
+    }
+    sandbox.kill("kube-apiserver");
+    for command in [&wait, &watch] {
+        command.await_line(&["still trying"]);
+    }
+    sandbox.start_control_plane();
+    eventually(|| w.admin.create(&config_map(&w.ns, "settings")));
+    watch.await_line(&["ks/web ", " released "]);
+    assert!(wait.succeeds());
 }
 
 #[test]
