@@ -106,7 +106,11 @@ impl Catalog {
         alike: Option<&Arc<Resource>>,
         defaulted: bool,
     ) -> Unresolved {
-        let elsewhere = self.like(kind).first().map(|resource| format!("; it is in {}", resource.api_version()));
+        let elsewhere = self
+            .like(kind)
+            .first()
+            .map(|resource| format!("; {} has one of that name", resource.api_version()))
+            .unwrap_or_default();
         match (alike, group) {
             (Some(resource), _) => Unresolved::Invalid(format!("kind is case-sensitive: write {}", resource.kind)),
             (_, Some(group)) if self.broken.iter().any(|broken| broken == group) => {
@@ -117,9 +121,9 @@ impl Catalog {
             }
             // The group of a CRD has a dot, so a group without one never gains a kind.
             (_, Some(group)) if !group.contains('.') => {
-                Unresolved::Invalid(format!("its apiVersion has no kind {kind}{}", elsewhere.unwrap_or_default()))
+                Unresolved::Invalid(format!("its apiVersion has no kind {kind}{elsewhere}"))
             }
-            _ => Unresolved::NotServed(format!("the kind is not installed{}", elsewhere.unwrap_or_default())),
+            _ => Unresolved::NotServed(format!("the kind is not installed{elsewhere}")),
         }
     }
 }
@@ -185,7 +189,7 @@ mod tests {
         for (entry, cause) in [
             ("{kind: Cluster, name: x}", "one of a.io/v1, b.io/v1"),
             ("{kind: secret, name: x}", "write Secret"),
-            ("{apiVersion: apps/v1, kind: Secret, name: x}", "it is in v1"),
+            ("{apiVersion: apps/v1, kind: Secret, name: x}", "v1 has one of that name"),
             ("{apiVersion: a.io/v1, name: x}", "kind is missing"),
         ] {
             assert!(matches!(resolve(entry), Err(Unresolved::Invalid(why)) if why.contains(cause)), "{entry}");

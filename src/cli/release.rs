@@ -7,7 +7,6 @@ use anyhow::{Context, Result, bail, ensure};
 use chrono::{SubsecRound, Utc};
 use serde_json::{Value, json};
 
-use super::connection::Connection;
 use super::output::{Format, print, remark};
 use super::target::{Target, not_found};
 use crate::api::marks::{self, Override, intent, timestamp};
@@ -31,8 +30,6 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    #[command(flatten)]
-    target: Target,
     /// How long the override lasts
     #[arg(long = "for", value_name = "DURATION", value_parser = super::duration, default_value = "1h")]
     lifetime: Duration,
@@ -45,26 +42,23 @@ pub struct Args {
     /// How long to wait for flux-deps to lift the hold
     #[arg(long, value_name = "DURATION", value_parser = super::duration, default_value = "1m")]
     timeout: Duration,
-    /// How to print the result
-    #[arg(short, long, value_enum, default_value_t)]
-    output: Format,
     #[command(flatten)]
-    connection: Connection,
+    target: Target,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let place = args.target.place(&args.connection)?;
+    let place = args.target.place()?;
     ensure!(!args.lifetime.is_zero(), "--for must be longer than 0; --undo ends an override");
     ensure!(args.reason.as_ref().is_none_or(|reason| !reason.trim().is_empty()), "--reason must say something");
     let (object, words) = super::block_on(async {
-        let api = args.connection.api().await?;
+        let api = args.target.connection.api().await?;
         let object = read(&api, &place).await?;
         match &args.reason {
             Some(reason) => release(&api, &object, reason, args).await,
             None => undo(&api, object).await,
         }
     })?;
-    let text = match args.output {
+    let text = match args.target.output {
         Format::Text => format!("{} {words}\n", object.id()),
         Format::Json => format!("{:#}\n", json!({"object": object.id(), "override": order_on(&object)})),
     };

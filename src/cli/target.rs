@@ -3,19 +3,26 @@
 use anyhow::{Context, Result, bail};
 
 use super::connection::Connection;
+use super::output::Format;
 use crate::api::marks::ANCHOR;
 use crate::api::{Entry, FluxKind, Place, Resource};
 
+// What each command about one release takes. It goes last, since the flags after it would come under its heading.
 #[derive(clap::Args)]
 pub struct Target {
     /// ks/NAME or hr/NAME. KIND NAME and KIND/NAMESPACE/NAME work too
     #[arg(value_name = "KIND/NAME", required = true, num_args = 1..=2)]
     release: Vec<String>,
+    /// How to print the result
+    #[arg(short, long, value_enum, default_value_t)]
+    pub output: Format,
+    #[command(flatten)]
+    pub connection: Connection,
 }
 
 impl Target {
-    pub fn place(&self, connection: &Connection) -> Result<Place> {
-        parse(&self.release.join("/"), &connection.namespace)
+    pub fn place(&self) -> Result<Place> {
+        parse(&self.release.join("/"), &self.connection.namespace)
     }
 }
 

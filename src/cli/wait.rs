@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use tokio::time::{Instant, timeout_at};
 
-use super::connection::Connection;
 use super::output::{Format, print, print_json, remark, remark_failure, remark_unseen};
 use super::target::{Target, not_found};
 use crate::api::Place;
@@ -40,28 +39,23 @@ enum Goal {
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    #[command(flatten)]
-    target: Target,
     /// What to wait for
     #[arg(long = "for", value_name = "STATE", value_enum, ignore_case = true, default_value = "released")]
     goal: Goal,
     /// How long to wait; 0 looks once
     #[arg(long, value_name = "DURATION", value_parser = super::duration, default_value = "5m")]
     timeout: Duration,
-    /// How to print the last state
-    #[arg(short, long, value_enum, default_value_t)]
-    output: Format,
     #[command(flatten)]
-    connection: Connection,
+    target: Target,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let place = args.target.place(&args.connection)?;
-    let snapshot = super::block_on(async { wait(&args.connection.api().await?, &place, args).await })?;
+    let place = args.target.place()?;
+    let snapshot = super::block_on(async { wait(&args.target.connection.api().await?, &place, args).await })?;
     let case = Case::new(&snapshot);
     let lacking = lacking(&snapshot, &place, args.goal);
     // The exit code is the answer, so a closed pipe must not decide it.
-    let _ = case.selected().next().map(|subject| explain(&case, subject)).map(|explanation| match args.output {
+    let _ = case.selected().next().map(|subject| explain(&case, subject)).map(|explanation| match args.target.output {
         Format::Text => print(&tree::render(&explanation, snapshot.now)),
         Format::Json => print_json(&explanation, &snapshot.unseen),
     });

@@ -4,7 +4,6 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
-use super::connection::Connection;
 use super::output::{Format, print, print_json, remark_unseen};
 use super::target::{Target, not_found};
 use crate::explain::why::explain;
@@ -24,21 +23,16 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     target: Target,
-    /// How to print it
-    #[arg(short, long, value_enum, default_value_t)]
-    output: Format,
-    #[command(flatten)]
-    connection: Connection,
 }
 
 pub fn run(args: &Args) -> Result<ExitCode> {
-    let place = args.target.place(&args.connection)?;
+    let place = args.target.place()?;
     let scope = Scope::One(place.clone());
-    let snapshot = super::block_on(async { Ok(survey::take(&args.connection.api().await?, &scope).await?) })?;
+    let snapshot = super::block_on(async { Ok(survey::take(&args.target.connection.api().await?, &scope).await?) })?;
     let case = Case::new(&snapshot);
     remark_unseen(&snapshot.unseen);
     let explanation = explain(&case, case.selected().next().with_context(|| not_found(&place))?);
-    match args.output {
+    match args.target.output {
         Format::Text => print(&tree::render(&explanation, snapshot.now))?,
         Format::Json => print_json(&explanation, &snapshot.unseen)?,
     }
