@@ -63,6 +63,18 @@ impl Cluster {
         })
     }
 
+    /// The status of a Job that has completed. Kubernetes 1.30 refuses the condition that later versions demand.
+    pub fn completed_job(&self) -> Value {
+        let types = if self.get("/version").unwrap()["minor"] == "30" {
+            &["Complete"][..]
+        } else {
+            &["SuccessCriteriaMet", "Complete"]
+        };
+        let conditions: Value = types.iter().map(|type_| json!({"type": type_, "status": "True"})).collect();
+        let time = "2027-01-01T00:00:00Z";
+        json!({"startTime": time, "completionTime": time, "succeeded": 1, "conditions": conditions})
+    }
+
     pub fn send(&self, method: &str, path: &str, content_type: &str, body: &Value) -> Result<Value> {
         let body = if body.is_null() { Vec::new() } else { body.to_string().into() };
         let request = Request::builder().method(method).uri(path).header("content-type", content_type);

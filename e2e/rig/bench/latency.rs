@@ -17,9 +17,8 @@ const SAMPLES: usize = 30;
 pub fn run(w: &World) {
     let [bare, gated, woken] = at_once(w);
     for (name, of) in [("median", median as fn(&[f64]) -> f64), ("worst", worst)] {
-        let target = |limit| if name == "median" { Target::AtMost(limit) } else { Target::None };
-        ratio(&format!("extended entry / bare resume, {name}"), of(&gated), of(&bare), "ms", target(1.25));
-        ratio(&format!("native entry, woken / bare resume, {name}"), of(&woken), of(&bare), "ms", target(1.5));
+        ratio(&format!("extended entry / bare resume, {name}"), of(&gated), of(&bare), "ms", Target::AtMost(1.25));
+        ratio(&format!("native entry, woken / bare resume, {name}"), of(&woken), of(&bare), "ms", Target::AtMost(1.5));
     }
     w.sandbox.kill("flux-deps");
     let compare = |peer: &str, samples: &[f64], seconds: u64| {

@@ -163,14 +163,7 @@ fn once_outlives_the_job_and_ends_when_the_entry_changes() {
     let entry = json!({"kind": "Job", "name": "migrate", "once": true});
     w.apply("app", json!([entry, needs("settings")]));
     w.await_held("app", "migrate not ready");
-    let (time, done) = (
-        "2027-01-01T00:00:00Z",
-        ["SuccessCriteriaMet", "Complete"].map(|type_| json!({"type": type_, "status": "True"})),
-    );
-    w.admin.set_status(
-        &path(&job),
-        json!({"startTime": time, "completionTime": time, "succeeded": 1, "conditions": done}),
-    );
+    w.admin.set_status(&path(&job), w.admin.completed_job());
     w.await_held("app", "met: ConfigMap");
     w.admin.delete(&format!("{}?propagationPolicy=Background", path(&job))).unwrap();
     w.provide("settings");

@@ -9,12 +9,13 @@ use e2e::world::{WITHOUT_FLUX, World};
 use serde_json::{Value, json};
 
 /// Every object that an entry in those pages names, with a status in which it is ready.
-fn dependencies(ns: &str) -> Vec<(Value, Value)> {
+fn dependencies(w: &World) -> Vec<(Value, Value)> {
+    let ns = &w.ns;
     let ready = || ready_status("True", "Succeeded", &json!(1));
     let conditions =
         |types: &[&str]| types.iter().map(|type_| json!({"type": type_, "status": "True"})).collect::<Value>();
     let pod = json!({"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [{"name": "a", "image": "a"}]}});
-    let (job, time) = (with(pod.clone(), json!({"spec": {"restartPolicy": "Never"}})), "2027-01-01T00:00:00Z");
+    let job = with(pod.clone(), json!({"spec": {"restartPolicy": "Never"}}));
     let replicas = json!({"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1});
     let rolled_out = json!([{"type": "Available", "status": "True"}, {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]);
     vec![
@@ -33,7 +34,7 @@ fn dependencies(ns: &str) -> Vec<(Value, Value)> {
         ),
         (
             with(object("batch/v1", "Job", ns, "migrate-v42"), json!({"spec": {"template": job}})),
-            json!({"startTime": time, "completionTime": time, "succeeded": 1, "conditions": conditions(&["SuccessCriteriaMet", "Complete"])}),
+            w.admin.completed_job(),
         ),
         (
             with(
@@ -68,7 +69,7 @@ fn each_example_holds_until_what_it_names_is_ready() {
     w.admin.install_crd(&crd("cert-manager.io", "ClusterIssuer", "Cluster", &["v1"]));
     w.admin.install_crd(&crd("pkg.crossplane.io", "Provider", "Cluster", &["v1"]));
     w.admin.install_crd(&crd("external-secrets.io", "ExternalSecret", "Namespaced", &["v1"]));
-    for (dependency, status) in dependencies(&w.ns) {
+    for (dependency, status) in dependencies(&w) {
         w.admin.apply(&dependency);
         if !status.is_null() {
             w.admin.set_status(&path(&dependency), status);
