@@ -86,6 +86,7 @@ pub struct Metadata {
     pub name: smol_str::SmolStr,
     pub resource_version: smol_str::SmolStr,
     r#continue: String,
+    remaining_item_count: Option<usize>,
 }
 
 impl Metadata {
@@ -96,6 +97,11 @@ impl Metadata {
             metadata: Metadata,
         }
         serde_json::from_str(json).map(|Head { metadata }| metadata)
+    }
+
+    /// How many objects follow this page of a list, if that is known.
+    pub fn remaining(&self) -> Option<usize> {
+        self.remaining_item_count.or(self.r#continue.is_empty().then_some(0))
     }
 }
 
@@ -149,6 +155,12 @@ impl Api {
             }
             params.continue_token = Some(page.metadata.r#continue);
         }
+    }
+
+    /// The metadata of a list that stops at its first object, and has none of its content.
+    pub async fn glance(&self, place: &Place) -> Result<Metadata> {
+        let params = ListParams { field_selector: name_selector(place), limit: Some(1), ..ListParams::default() };
+        Ok(Metadata::of(&self.text(requests(place).list_metadata(&params)?).await?)?)
     }
 
     /// The latest state of one object, as a list of one: that needs no `get` permission, and tells a missing object

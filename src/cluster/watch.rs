@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::{AsyncBufReadExt, StreamExt};
-use kube::api::{ListParams, WatchParams};
+use kube::api::WatchParams;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tokio::sync::Notify;
@@ -116,9 +116,7 @@ async fn start(
         }
         Mode::Doorbell => {
             let _turn = connections.starting.acquire().await;
-            let params = ListParams { field_selector: name_selector(place), limit: Some(1), ..ListParams::default() };
-            let list = api.text(requests(place).list_metadata(&params)?).await?;
-            Ok(Metadata::of(&list)?.resource_version.into())
+            Ok(api.glance(place).await?.resource_version.into())
         }
     }
 }

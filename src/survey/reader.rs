@@ -5,14 +5,16 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
-use crate::api::Place;
 use crate::api::text::one_line;
+use crate::api::{FluxKind, Place};
 use crate::cluster::api::{Metadata, Result, absent_if_not_found};
 use crate::cluster::{Api, ApiError};
 
 /// From this many objects of a kind in one namespace, or in several, a list is cheaper than reading each.
 const LIST_NAMESPACE_FROM: usize = 16;
 const LIST_CLUSTER_FROM: usize = 64;
+/// Unless its other objects outnumber them this many times: they may be huge, as Helm's Secrets are.
+const MAX_UNWANTED_PER_WANTED: usize = 2;
 const CONCURRENT_REQUESTS: usize = 16;
 
 pub struct Reader {
@@ -55,13 +57,27 @@ impl Reader {
             let in_cluster = self.demand[&place.resource.everywhere()];
             in_cluster >= LIST_CLUSTER_FROM && in_cluster > self.demand[&namespace_of(place)]
         });
-        self.request(scattered.map(|place| place.resource.everywhere()).collect::<Vec<_>>()).await;
+        self.list_if_cheaper(scattered.map(|place| place.resource.everywhere()).collect()).await;
         wanted.retain(|place| self.answer(place).is_none());
 
         let crowded = wanted.iter().map(namespace_of).filter(|all| self.demand[all] >= LIST_NAMESPACE_FROM);
-        self.request(crowded.collect::<Vec<_>>()).await;
+        self.list_if_cheaper(crowded.collect()).await;
         wanted.retain(|place| self.answer(place).is_none());
         self.request(wanted).await;
+    }
+
+    async fn list_if_cheaper(&mut self, mut collections: HashSet<Place>) {
+        collections.retain(|all| !self.answers.contains_key(all));
+        let cheaper = stream::iter(collections).map(async |all| self.is_mostly_wanted(&all).await.then_some(all));
+        let cheaper: Vec<_> = cheaper.buffer_unordered(CONCURRENT_REQUESTS).collect().await;
+        self.request(cheaper.into_iter().flatten()).await;
+    }
+
+    /// Flux's objects count as wanted, since one may lead to the next. A failure is left for the list to record.
+    async fn is_mostly_wanted(&self, all: &Place) -> bool {
+        let most = self.demand[all] * (1 + MAX_UNWANTED_PER_WANTED);
+        FluxKind::of(&all.resource.group, &all.resource.kind).is_some()
+            || self.api.glance(all).await.map_or(true, |list| list.remaining().is_some_and(|rest| rest < most))
     }
 
     async fn fetch(&self, place: &Place) -> Result<Vec<(Place, Box<str>)>> {

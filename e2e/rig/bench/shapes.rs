@@ -87,10 +87,12 @@ fn measure_and_release(
     let met = Instant::now();
     let end = last_seen(&changes, count, |object| !is_suspended(object));
     let (creating, lag) = (millis(met - start), millis(end.saturating_duration_since(met)));
+    let resident = w.sandbox.resident_mib("flux-deps");
+    // Now that the dependencies exist, this has to read and judge each.
+    let graph = median_of_five(|| drop(w.sandbox.flux_deps(&["graph", "-A"]).unwrap()));
     println!(
-        "{:<38} made in {creating:.0} ms, all released {lag:.0} ms later; {:.1} MiB",
-        "",
-        w.sandbox.resident_mib("flux-deps")
+        "{:<38} made in {creating:.0} ms, all released {lag:.0} ms later; {resident:.1} MiB; graph {graph:.0} ms",
+        ""
     );
 }
 

@@ -6,6 +6,7 @@ mod following;
 mod manual;
 mod overriding;
 mod plugins;
+mod reading;
 mod rights;
 
 use std::io::{BufRead, BufReader, Read};
