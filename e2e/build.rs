@@ -8,8 +8,10 @@ fn main() {
     let folder = std::env::var_os("FLUX_BIN_DIR").map(|folder| std::path::Path::new("..").join(folder));
     if let Some(folder) = folder.filter(|folder| folder.join("source-controller").exists()) {
         println!("cargo::rerun-if-changed={}", folder.display());
-        for program in ["notification-controller", "kubeconform"].iter().filter(|name| folder.join(name).exists()) {
-            println!("cargo::rustc-cfg={}", program.replace('-', "_"));
+        for program in
+            ["notification-controller", "kubeconform", "flux"].iter().filter(|name| folder.join(name).exists())
+        {
+            println!("cargo::rustc-cfg=has_{}", program.replace('-', "_"));
         }
     }
     // The Makefile looks it up. Reading PATH here would rebuild the tests whenever that differs.

@@ -87,7 +87,7 @@ fn the_schemas_accept_extended_entries_and_refuse_misspelt_fields() {
 }
 
 #[test]
-#[cfg_attr(not(kubeconform), ignore = "needs kubeconform in FLUX_BIN_DIR")]
+#[cfg_attr(not(has_kubeconform), ignore = "needs kubeconform in FLUX_BIN_DIR")]
 fn kubeconform_finds_the_schemas() {
     let tools = Temporary::empty(Options::default());
     tools.link("kubeconform", &flux_bin_dir().unwrap().join("kubeconform"));

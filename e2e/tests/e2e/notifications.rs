@@ -132,7 +132,7 @@ fn a_receiver_that_never_answers_keeps_nothing_from_being_released() {
 }
 
 #[test]
-#[cfg_attr(not(notification_controller), ignore = "needs notification-controller in FLUX_BIN_DIR")]
+#[cfg_attr(not(has_notification_controller), ignore = "needs notification-controller in FLUX_BIN_DIR")]
 fn notification_controller_forwards_a_wait_and_its_end_to_the_provider_of_an_alert() {
     const NAME: &str = "notification-controller";
     let (provider, events_port) = (Receiver::start(), free_port());

@@ -1,5 +1,9 @@
 //! `kubectl deps` and `flux deps`.
 
+use e2e::install_page::shell;
+use e2e::manual::{blocks_in, page};
+use e2e::sandbox::flux_bin_dir;
+
 use super::*;
 
 #[test]
@@ -14,6 +18,22 @@ fn kubectl_runs_and_completes_it() {
     assert_says(&kubectl(&["deps", "why", "ks/web", "-n", &w.ns]), "settings not found");
     assert_says(&kubectl(&["deps", "why", "--help"]), "Usage: kubectl deps why");
     assert_eq!(kubectl(&["__complete", "deps", "why", "-n", &w.ns, "ks/"]), "ks/web\n:4\n");
+}
+
+#[test]
+#[cfg_attr(not(has_flux), ignore = "needs the flux CLI, 2.9 or later, in FLUX_BIN_DIR")]
+fn flux_runs_and_completes_it() {
+    let w = World::plain();
+    hold(&w, "web", "settings");
+    let (home, page) = (w.sandbox.dir.join("home"), page("docs/commands.md"));
+    let link = blocks_in(&page, "sh").find(|block| block.contains(".fluxcd/plugins")).unwrap();
+    shell(&w.sandbox, &home, link).unwrap();
+    w.sandbox.link("flux-with-plugins", &flux_bin_dir().unwrap().join("flux"));
+    let flux = |words: &str| shell(&w.sandbox, &home, &format!("flux-with-plugins {words}"));
+    assert_says(&flux(&format!("deps why ks/web -n {}", w.ns)).unwrap(), "settings not found");
+    assert_says(&flux(&format!("-n {} deps status", w.ns)).unwrap(), "ks/web");
+    assert!(flux(&format!("deps wait ks/web -n {} --timeout 0", w.ns)).is_err());
+    assert_eq!(flux(&format!("__complete deps why -n {} ks/", w.ns)).unwrap(), "ks/web\n:4\n");
 }
 
 /// The CLI that the sandbox has is older than plugins, so these are the calls that Flux 2.9 makes.
