@@ -86,11 +86,21 @@ impl Repository {
         fs::write(file, objects.iter().map(|object| format!("---\n{object}\n")).collect::<String>()).unwrap();
     }
 
-    /// Commits, and returns the revision once source-controller serves it.
-    pub fn publish(&self) -> String {
+    pub fn accept_pushes(&self) {
+        self.git(&["config", "http.receivepack", "true"]);
+        self.git(&["config", "receive.denyCurrentBranch", "updateInstead"]);
+    }
+
+    /// Returns the revision.
+    pub fn commit(&self) -> String {
         self.git(&["add", "--all"]);
         self.git(&["commit", "--quiet", "--allow-empty", "--message=change"]);
-        let revision = format!("main@sha1:{}", self.git(&["rev-parse", "HEAD"]).trim());
+        format!("main@sha1:{}", self.git(&["rev-parse", "HEAD"]).trim())
+    }
+
+    /// Commits, and returns the revision once source-controller serves it.
+    pub fn publish(&self) -> String {
+        let revision = self.commit();
         self.cluster.apply(&self.source);
         self.cluster.merge(&path(&self.source), &request_reconcile()).unwrap();
         eventually(|| {

@@ -120,6 +120,16 @@ pub fn ready_status(status: &str, reason: &str, generation: &Value) -> Value {
     json!({"observedGeneration": generation, "conditions": [ready]})
 }
 
+/// The status of a Deployment whose pods are all available.
+pub fn rolled_out(replicas: &Value, generation: &Value) -> Value {
+    let conditions = json!([{"type": "Available", "status": "True"}, {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]);
+    let mut status = json!({"observedGeneration": generation, "conditions": conditions});
+    for count in ["replicas", "updatedReplicas", "readyReplicas", "availableReplicas"] {
+        status[count] = replicas.clone();
+    }
+    status
+}
+
 pub fn request_reconcile() -> Value {
     json!({"metadata": {"annotations": {"reconcile.fluxcd.io/requestedAt": chrono::Utc::now().to_rfc3339()}}})
 }

@@ -108,14 +108,19 @@ impl Sandbox {
         self.await_readyz(name);
     }
 
-    /// Flux's controllers, and a Git server with the repository `fixtures`.
-    pub fn start_flux(&self) {
-        ["tmp", "artifacts", "git"].iter().for_each(|folder| fs::create_dir_all(self.dir.join(folder)).unwrap());
+    pub fn start_git_server(&self) {
+        fs::create_dir_all(self.dir.join("git")).unwrap();
         self.spawn(
             "git",
             self.command("rig").arg("git-server").arg(self.dir.join("git")).arg(self.port("git").to_string()),
         );
         self.await_ready("git", || Ok(std::net::TcpStream::connect(("127.0.0.1", self.port("git")))?));
+    }
+
+    /// Flux's controllers, and a Git server with the repository `fixtures`.
+    pub fn start_flux(&self) {
+        ["tmp", "artifacts"].iter().for_each(|folder| fs::create_dir_all(self.dir.join(folder)).unwrap());
+        self.start_git_server();
         FLUX_CONTROLLERS.iter().for_each(|name| self.start_flux_controller(name, None, &[]));
         self.publish_fixtures();
     }

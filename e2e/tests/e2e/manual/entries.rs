@@ -16,8 +16,6 @@ fn dependencies(w: &World) -> Vec<(Value, Value)> {
         |types: &[&str]| types.iter().map(|type_| json!({"type": type_, "status": "True"})).collect::<Value>();
     let pod = json!({"metadata": {"labels": {"a": "b"}}, "spec": {"containers": [{"name": "a", "image": "a"}]}});
     let job = with(pod.clone(), json!({"spec": {"restartPolicy": "Never"}}));
-    let replicas = json!({"observedGeneration": 1, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1});
-    let rolled_out = json!([{"type": "Available", "status": "True"}, {"type": "Progressing", "status": "True", "reason": "NewReplicaSetAvailable"}]);
     vec![
         (Kind::HelmRelease.dependent("cert-manager", "cert-manager", Value::Null), ready()),
         (crd("cert-manager.io", "Certificate", "Namespaced", &["v1"]), Value::Null),
@@ -41,7 +39,7 @@ fn dependencies(w: &World) -> Vec<(Value, Value)> {
                 object("apps/v1", "Deployment", "network", "gateway"),
                 json!({"spec": {"selector": {"matchLabels": {"a": "b"}}, "template": pod}}),
             ),
-            with(replicas, json!({"conditions": rolled_out})),
+            rolled_out(&json!(1), &json!(1)),
         ),
     ]
 }
