@@ -41,9 +41,20 @@ kind: ReadinessRule
 metadata: {name: cnpg-settings}
 spec:
   group: postgresql.cnpg.io
-  kinds: [ImageCatalog, ClusterImageCatalog, ScheduledBackup]
+  kinds: [ImageCatalog, ClusterImageCatalog]
   description: it exists
   current: "true"
+---
+apiVersion: flux-deps.io/v1alpha1
+kind: ReadinessRule
+metadata: {name: cnpg-schedule}
+spec:
+  group: postgresql.cnpg.io
+  kind: ScheduledBackup
+  description: it has no error
+  failed: status.?error.orValue('') != ''
+  current: "true"
+  message: status.error
 ---
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule

@@ -1,4 +1,6 @@
 # Istio, which writes validation messages only if its analysis is switched on. Old versions write ERROR as 3.
+# Ambient mode's conditions are not read: they are False while a policy's target is absent, and the dependent that
+# waits for the policy is often what creates that target.
 apiVersion: flux-deps.io/v1alpha1
 kind: ReadinessRule
 metadata: {name: istio-networking}
