@@ -8,10 +8,9 @@ fn main() {
     let folder = std::env::var_os("FLUX_BIN_DIR").map(|folder| std::path::Path::new("..").join(folder));
     if let Some(folder) = folder.filter(|folder| folder.join("source-controller").exists()) {
         println!("cargo::rerun-if-changed={}", folder.display());
-        for program in
-            ["notification-controller", "kubeconform", "flux"].iter().filter(|name| folder.join(name).exists())
-        {
-            println!("cargo::rustc-cfg=has_{}", program.replace('-', "_"));
+        let extras = ["notification-controller", "kubeconform", "flux", "flux-operator-data"];
+        for extra in extras.iter().filter(|name| folder.join(name).exists()) {
+            println!("cargo::rustc-cfg=has_{}", extra.replace('-', "_"));
         }
     }
     // The Makefile looks it up. Reading PATH here would rebuild the tests whenever that differs.

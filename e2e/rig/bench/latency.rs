@@ -42,7 +42,8 @@ pub fn run(w: &World) {
         restart_kustomize_controller(w, seconds);
         compare("Flux", &polled(w, &format!("poll-{seconds}"), seconds, block_natively, meet_natively), seconds);
     }
-    if start_flux_operator(w) {
+    if ["flux-operator", "flux-operator-crds"].iter().all(|name| flux_bin_dir().unwrap().join(name).exists()) {
+        w.sandbox.start_flux_operator();
         compare("flux-operator", &polled(w, "set", 5, block_resource_set, |w, name| w.provide(name)), 5);
     } else {
         println!("flux-operator is skipped: FLUX_BIN_DIR lacks flux-operator or flux-operator-crds/");
@@ -105,27 +106,6 @@ fn polled(w: &World, prefix: &str, seconds: u64, block: fn(&World, &str), meet: 
         name_of(object).starts_with(prefix) && name_of(object).ends_with("-applied")
     });
     starts.iter().map(|(name, start)| millis(ends[name] - *start)).collect()
-}
-
-fn start_flux_operator(w: &World) -> bool {
-    let [program, crds] = ["flux-operator", "flux-operator-crds"].map(|name| flux_bin_dir().unwrap().join(name));
-    if !program.exists() || !crds.exists() {
-        return false;
-    }
-    w.sandbox.kubectl(&["apply", "--server-side", "-f", crds.to_str().unwrap()]).unwrap();
-    w.sandbox.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]).unwrap();
-    w.sandbox.link("flux-operator", &program);
-    let mut command = w.sandbox.command("flux-operator");
-    let addresses = ["metrics", "health"]
-        .map(|name| format!("--{name}-addr=127.0.0.1:{}", w.sandbox.port(&format!("operator-{name}"))));
-    command
-        .env("GODEBUG", "fips140=on")
-        .env("RUNTIME_NAMESPACE", "flux-system")
-        .args(addresses)
-        .args(["--enable-leader-election=false", "--web-server-port=0"]);
-    w.sandbox.spawn("flux-operator", &mut command);
-    w.sandbox.await_ready("flux-operator", || e2e::support::http_get(w.sandbox.port("operator-health"), "/readyz"));
-    true
 }
 
 fn block_resource_set(w: &World, name: &str) {

@@ -17,7 +17,7 @@ use crate::support::{copy_folder, eventually, http_get, project};
 pub const FLUX_CONTROLLERS: [&str; 3] = ["source-controller", "kustomize-controller", "helm-controller"];
 
 impl Sandbox {
-    fn controller(&self, program: &str, process: &str, kubeconfig: Option<&Path>) -> Command {
+    pub(super) fn controller(&self, program: &str, process: &str, kubeconfig: Option<&Path>) -> Command {
         let mut command = self.command(program);
         command
             .env("KUBECONFIG", kubeconfig.map_or_else(|| self.account_kubeconfig("flux-system", program), Into::into));
@@ -31,7 +31,7 @@ impl Sandbox {
         command
     }
 
-    fn await_readyz(&self, process: &str) {
+    pub(super) fn await_readyz(&self, process: &str) {
         let port = self.port(&format!("{process}-health"));
         self.await_ready(process, || http_get(port, "/readyz"));
     }

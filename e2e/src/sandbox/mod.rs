@@ -4,6 +4,7 @@ mod control_plane;
 pub mod controllers;
 pub mod existing;
 mod install;
+mod operator;
 mod process;
 
 use std::fs;

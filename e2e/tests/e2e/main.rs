@@ -46,6 +46,7 @@ mod install;
 mod install_bootstrap;
 mod install_doctor;
 mod install_files;
+mod install_operator;
 mod manual;
 mod monitoring;
 mod notifications;
