@@ -35,8 +35,7 @@ impl Sandbox {
     pub fn install_flux_alone(&self) {
         let file = self.dir.join("flux.yaml");
         fs::write(&file, self.flux(&["install", "--export"]).unwrap()).unwrap();
-        run(self.command("kubectl").args(["apply", "--server-side", "--field-manager=flux", "-f"]).arg(file)).unwrap();
-        self.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]).unwrap();
+        self.apply_manifests(&["--field-manager=flux", "-f"], &file);
     }
 
     /// Writes a `flux-system` folder.
@@ -57,7 +56,12 @@ impl Sandbox {
     pub fn install(&self) {
         let folder = self.dir.join("flux-system");
         self.write_flux_system(&folder);
-        run(self.command("kubectl").args(["apply", "--server-side", "--force-conflicts", "-k"]).arg(folder)).unwrap();
+        self.apply_manifests(&["--force-conflicts", "-k"], &folder);
+    }
+
+    /// Returns once their CRDs are served. The last flag is the one that takes the path.
+    pub(super) fn apply_manifests(&self, flags: &[&str], path: &Path) {
+        run(self.command("kubectl").args(["apply", "--server-side"]).args(flags).arg(path)).unwrap();
         self.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]).unwrap();
     }
 }

@@ -1,17 +1,21 @@
 //! flux-operator, from `FLUX_BIN_DIR`.
 
+use serde_json::json;
+
 use super::{Sandbox, flux_bin_dir};
-use crate::objects::service_account;
+use crate::objects::{grant, service_account};
 
 impl Sandbox {
     /// It runs as its chart has it: under a service account of Flux's namespace that may do anything.
     pub fn start_flux_operator(&self) {
         let folder = flux_bin_dir().expect("set FLUX_BIN_DIR to a folder with flux-operator");
-        self.kubectl(&["apply", "--server-side", "-f", folder.join("flux-operator-crds").to_str().unwrap()]).unwrap();
-        self.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]).unwrap();
-        self.cluster().apply(&service_account("flux-system", "flux-operator"));
-        let grant = ["--clusterrole=cluster-admin", "--serviceaccount=flux-system:flux-operator"];
-        self.kubectl(&[&["create", "clusterrolebinding", "flux-operator"], &grant[..]].concat()).unwrap();
+        self.apply_manifests(&["-f"], &folder.join("flux-operator-crds"));
+        let cluster = self.cluster();
+        cluster.apply(&service_account("flux-system", "flux-operator"));
+        let anything = json!([{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]);
+        for object in grant("", "flux-operator", ("flux-system", "flux-operator"), anything) {
+            cluster.apply(&object);
+        }
 
         self.link("flux-operator", &folder.join("flux-operator"));
         let mut command = self.controller("flux-operator", "flux-operator", None);
